@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/natefinch/atomic"
+	"hansard/internal/durable"
 )
 
 const (
@@ -49,7 +49,7 @@ func Catalog(dir string) (Cataloged, error) {
 		return result, nil
 	}
 	result.Changed = true
-	return result, atomic.WriteFile(result.Path, strings.NewReader(catalog.text))
+	return result, durable.WriteFile(result.Path, []byte(catalog.text))
 }
 
 type rendered struct {
