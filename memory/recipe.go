@@ -1,0 +1,124 @@
+package memory
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const cutMark = "\n# hansard cut this file here: it is not valid YAML, and what follows may hold credentials.\n"
+
+var (
+	credentialBlock = lazyPattern(`\b(envs|headers)["']?\s*:`)
+	recipeField     = lazyPattern(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
+)
+
+// isRecipe tells a recipe from other data that was saved or linked under a recipe's name.
+func isRecipe(file File) bool { return file.Kind == Recipe && recipeField().Match(file.Content) }
+
+// blankRecipe empties the values of extension envs and headers and keeps their names.
+// A recipe that has none is returned byte for byte.
+func blankRecipe(content []byte) (kept []byte, blanked bool) {
+	documents, err := parseYAML(content)
+	if err != nil { // Recipes are templates, and need not be YAML until they are rendered.
+		if at := credentialBlock().FindIndex(content); at != nil {
+			return append(content[:at[1]:at[1]], cutMark...), true
+		}
+		return content, false
+	}
+	for _, document := range documents {
+		blanked = blankCredentials(document) || blanked
+	}
+	if !blanked {
+		return content, false
+	}
+	if json.Valid(withoutBOM(content)) {
+		return encodeJSON(documents[0]), true
+	}
+	return encodeYAML(documents), true
+}
+
+func parseYAML(content []byte) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+func blankCredentials(node *yaml.Node) (blanked bool) {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 1 && (node.Content[i-1].Value == "envs" || node.Content[i-1].Value == "headers") {
+			blanked = blankValues(child, map[*yaml.Node]bool{}) || blanked
+		} else {
+			blanked = blankCredentials(child) || blanked
+		}
+	}
+	return blanked
+}
+
+// blankValues follows aliases, because the value may stand anywhere in the file.
+// Comments go too: that is where people keep the previous token.
+func blankValues(node *yaml.Node, visited map[*yaml.Node]bool) (blanked bool) {
+	if visited[node] {
+		return false
+	}
+	visited[node] = true
+	blanked = dropComments(node)
+	if node.Kind == yaml.AliasNode {
+		return blankValues(node.Alias, visited) || blanked
+	}
+	if node.Kind == yaml.ScalarNode && node.Value != "" && node.Tag != "!!null" {
+		node.Value, node.Tag, node.Style = "", "!!str", yaml.DoubleQuotedStyle
+		return true
+	}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			blanked = dropComments(child) || blanked
+		} else {
+			blanked = blankValues(child, visited) || blanked
+		}
+	}
+	return blanked
+}
+
+func dropComments(node *yaml.Node) (had bool) {
+	had = node.HeadComment+node.LineComment+node.FootComment != ""
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	return had
+}
+
+// What was just parsed can be encoded, and a failure would leave the text short, never a credential in it.
+func encodeYAML(documents []*yaml.Node) []byte {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	for _, document := range documents {
+		_ = encoder.Encode(document)
+	}
+	_ = encoder.Close()
+	return text.Bytes()
+}
+
+func encodeJSON(document *yaml.Node) []byte {
+	var value any
+	if document.Decode(&value) != nil {
+		return encodeYAML([]*yaml.Node{document})
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return text.Bytes()
+}
+
+func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }

@@ -1,0 +1,66 @@
+package watcher
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/gofrs/flock"
+
+	"hansard/internal/durable"
+)
+
+// ErrRunning means that the home already has a watcher.
+var ErrRunning = errors.New("a watcher is already running")
+
+// instance is this process's right to watch a home. The system drops its locks when the process
+// ends, however it ends. There are two, so that asking whether a watcher runs never keeps one
+// from starting, and so that the process id is in place before anyone is told that one does.
+type instance struct {
+	home           string
+	claim, running *flock.Flock
+}
+
+func claim(home string) (*instance, error) {
+	if err := makeFolder(home); err != nil {
+		return nil, err
+	}
+	self := &instance{home, flock.New(file(home, claimName)), flock.New(file(home, runningName))}
+	if won, err := self.claim.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", self.claim.Path(), err)
+	} else if !won {
+		return nil, fmt.Errorf(`%w for %s; see "hansard watcher status"`, ErrRunning, home)
+	}
+	return self, nil
+}
+
+func (i *instance) announce() error {
+	if err := durable.WriteFile(file(i.home, pidName), []byte(strconv.Itoa(os.Getpid()))); err != nil {
+		return err
+	}
+	return i.running.Lock()
+}
+
+// The claim goes first, so that whoever sees the watcher gone can start the next.
+func (i *instance) release() {
+	_ = i.claim.Unlock()
+	_ = i.running.Unlock()
+}
+
+// Running reports whether the home has a watcher. It writes nothing and does not wait.
+func Running(home string) bool {
+	lock := flock.New(file(home, runningName), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Close()
+	return err == nil && !free
+}
+
+func runningPID(home string) (pid int, running bool) {
+	if !Running(home) {
+		return 0, false
+	}
+	text, _ := os.ReadFile(file(home, pidName))
+	pid, _ = strconv.Atoi(string(text))
+	return pid, true
+}

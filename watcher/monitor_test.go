@@ -1,0 +1,162 @@
+package watcher
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// rig is a monitor with real events and no poll.
+type rig struct {
+	*testing.T
+	*monitor
+	root    string
+	barrier signal
+}
+
+func newRig(t *testing.T) rig {
+	events, err := fsnotify.NewWatcher()
+	must(t, err)
+	r := rig{t, newMonitor(events, func(error) {}), t.TempDir(), newSignal()}
+	r.follow(Paths{Folders: []string{r.root}, Suffix: ".barrier"}, r.barrier)
+	ctx, cancel := context.WithCancel(context.Background())
+	var group sync.WaitGroup
+	group.Go(func() { r.run(ctx, time.Hour) })
+	t.Cleanup(func() { cancel(); group.Wait(); _ = events.Close() })
+	return r
+}
+
+func storePaths(dir string) Paths {
+	db := filepath.Join(dir, "sessions.db")
+	return Paths{Files: []string{db, db + "-wal"}, Folders: []string{dir}, Suffix: ".jsonl"}
+}
+
+func (r rig) expect(changed signal, what string) {
+	r.Helper()
+	if !await(r.Context(), changed, time.After(30*time.Second)) {
+		r.Fatalf("no signal for %s", what)
+	}
+	r.woke(changed)
+}
+
+// woke waits until the events so far are handled, which come in order, and takes the signal.
+func (r rig) woke(changed signal) bool {
+	r.Helper()
+	dir, err := os.MkdirTemp(r.root, "*.barrier")
+	must(r.T, err)
+	if !await(r.Context(), r.barrier, time.After(30*time.Second)) {
+		r.Fatalf("no event for %s", dir)
+	}
+	return taken(changed)
+}
+
+func taken(changed signal) bool {
+	select {
+	case <-changed:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestStoreThatAppearsIsReplacedAndDeleted(t *testing.T) {
+	r, changed := newRig(t), newSignal()
+	dir := filepath.Join(r.root, "share", "goose", "sessions")
+	db := filepath.Join(dir, "sessions.db")
+	r.follow(storePaths(dir), changed)
+	for range 3 {
+		write(t, db, "new")
+		r.expect(changed, "a new store")
+		write(t, db+"-wal", "commit")
+		r.expect(changed, "a commit")
+		write(t, filepath.Join(r.root, "copy"), "replacement")
+		must(t, os.Rename(filepath.Join(r.root, "copy"), db))
+		r.expect(changed, "a replaced database")
+		must(t, os.Rename(dir, dir+".old"))
+		r.expect(changed, "a moved folder")
+		write(t, filepath.Join(dir, "a.jsonl"), "legacy")
+		r.expect(changed, "a new folder")
+		write(t, filepath.Join(dir, "a.jsonl"), "longer")
+		r.expect(changed, "a write in the new folder")
+		must(t, os.RemoveAll(filepath.Join(r.root, "share")))
+		r.expect(changed, "a deleted store")
+	}
+}
+
+func TestReadingAStoreWakesNothing(t *testing.T) {
+	r, changed := newRig(t), newSignal()
+	db := filepath.Join(r.root, "sessions.db")
+	write(t, db, "rows")
+	r.woke(changed)
+	r.follow(storePaths(r.root), changed)
+	write(t, db+"-shm", "index")
+	write(t, db+"-wal", "")
+	write(t, filepath.Join(r.root, "unrelated"), "text")
+	if r.tick(time.Now().Add(time.Hour), 0); r.woke(changed) {
+		t.Error("woken")
+	}
+}
+
+func TestFolderKnownByTwoNames(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("symbolic links need a privilege")
+	}
+	r, direct, linked := newRig(t), newSignal(), newSignal()
+	dir, link := filepath.Join(r.root, "dir"), filepath.Join(r.root, "link")
+	must(t, os.Mkdir(dir, 0o700))
+	must(t, os.Symlink(dir, link))
+	r.woke(direct)
+	r.follow(storePaths(dir), direct)
+	r.follow(storePaths(link), linked)
+	write(t, filepath.Join(dir, "sessions.db"), "rows")
+	r.expect(direct, "the real name")
+	r.expect(linked, "the link")
+}
+
+func TestOverflowSignalsEverySubject(t *testing.T) {
+	r, changed := newRig(t), newSignal()
+	r.follow(storePaths(r.root), changed)
+	r.events.Errors <- fsnotify.ErrEventOverflow
+	r.expect(changed, "an overflow")
+}
+
+func TestPollWorksWithoutEventsAndWakingSignals(t *testing.T) {
+	m, changed, dir := newMonitor(nil, nil), newSignal(), t.TempDir()
+	m.follow(storePaths(dir), changed)
+	now := time.Now()
+	poll := func(late time.Duration) bool {
+		now = now.Add(pollEvery)
+		m.tick(now, late)
+		return taken(changed)
+	}
+	write(t, filepath.Join(dir, "sessions.db-wal"), "commit")
+	if !poll(0) || poll(0) {
+		t.Error("a change must be signalled once")
+	}
+	write(t, filepath.Join(dir, "a.jsonl"), "legacy")
+	if m.caughtUp(changed); poll(0) {
+		t.Error("a change that was read was signalled again")
+	}
+	if !poll(8 * time.Hour) {
+		t.Error("no signal after sleep")
+	}
+}
