@@ -32,6 +32,7 @@ type Places struct {
 	Seen     config.Seen
 	// Projects are in order of importance, which Found keeps.
 	Projects []Project
+	Nests    []string
 }
 
 // Found is the result of one search.
@@ -48,6 +49,9 @@ type Found struct {
 func Find(places Places) Found {
 	f := newFinder(places)
 	f.global()
+	for _, dir := range places.Nests {
+		f.nest(dir)
+	}
 	for _, folder := range places.Seen.Projects {
 		f.project(Project{Folder: folder})
 	}

@@ -176,6 +176,17 @@ func TestLinksToDotfilesAreFollowedButNotHardLinksToSecrets(t *testing.T) {
 		map[string]string{"home/.config/goose/.goosehints": "hints global", "repo/AGENTS.md": "hints project"})
 }
 
+func TestNestIsKeptWithoutItsClonesScratchAndCredentials(t *testing.T) {
+	d := newDisk(t)
+	d.writeAll(map[string]string{
+		"nest/NEST.md": "a", "nest/GUIDES/A.md": "a", "nest/UTILITIES/tidy": "#!/bin/sh", "nest/REPOS/a/README.md": "a", "nest/.scratch/a.md": "a",
+		"nest/UTILITIES/.env": "A=FAKE", "nest/UTILITIES/tool.ini": "password = FAKE", "nest/RESEARCH/a.png": "\x00", "home/NEST.md": "a",
+	})
+	places := d.places()
+	places.Nests = []string{d.path("nest"), d.path("home")}
+	d.expect(Find(places), map[string]string{"nest/NEST.md": "nest project", "nest/GUIDES/A.md": "nest project", "nest/UTILITIES/tidy": "nest project"})
+}
+
 func TestFileOverTheLimitIsAFailure(t *testing.T) {
 	d := newDisk(t)
 	d.write("repo/AGENTS.md", strings.Repeat("a", MaxFileSize+1))

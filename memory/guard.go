@@ -100,10 +100,22 @@ func (g guard) read(path string, origin Origin) (File, error) {
 	if origin.Kind == Recipe {
 		file.Content, file.Blanked = blankRecipe(file.Content)
 	}
-	if holdsKey(file.Content) || !isRecipe(file) && isType(target, dataTypes) && credentialSetting().Match(file.Content) {
-		return File{}, errCredential
+	if err := checkContent(file, target); err != nil {
+		return File{}, err
 	}
 	return file, nil
+}
+
+func checkContent(file File, target string) error {
+	unlisted := file.Kind == Nest && !isType(target, proseTypes+codeTypes)
+	if unlisted && bytes.IndexByte(file.Content, 0) >= 0 {
+		return errNotAllowed
+	}
+	settings := unlisted || isType(target, dataTypes) && !isRecipe(file)
+	if holdsKey(file.Content) || settings && credentialSetting().Match(file.Content) {
+		return errCredential
+	}
+	return nil
 }
 
 func (g guard) checkName(path, target string, kind Kind, info fs.FileInfo) error {
@@ -120,8 +132,8 @@ func (g guard) checkName(path, target string, kind Kind, info fs.FileInfo) error
 }
 
 func (g guard) allowed(path, target string, kind Kind) bool {
-	// Goose's own names are allowed as they are. An import or a link can lead to anything.
-	if kind != Import && kind != Nest && bareName(path) == bareName(target) {
+	// Goose's own names and a nest's files are allowed as they are. An import or a link can lead to anything.
+	if kind != Import && bareName(path) == bareName(target) {
 		return true
 	}
 	if kind != Recipe && slices.ContainsFunc(g.gooseConfigs, func(dir string) bool { return config.Within(dir, target) }) {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"hansard/internal/config"
+	"hansard/memory/nest"
 )
 
 const recipeTypes = " .yaml .yml .json "
@@ -53,6 +54,7 @@ func (f *finder) global() {
 	f.library(filepath.Join(f.UserHome, ".goose"), "", Agent, Recipe)
 	f.library(filepath.Join(f.UserHome, ".claude"), "", Skill, Agent)
 	f.library(filepath.Join(f.UserHome, ".config", "agents"), "", Skill)
+	f.Tried = append(f.Tried, filepath.Join(f.UserHome, ".goose", "nest", nest.CatalogFile)) // To notice the default nest being made.
 	for _, path := range f.Seen.MOIMFiles {
 		f.take(path, Origin{Kind: MOIM})
 	}
@@ -141,5 +143,26 @@ func (f *finder) library(dir, folder string, kinds ...Kind) {
 func (f *finder) plugins(agentsDir, folder string) {
 	for _, plugin := range f.list(filepath.Join(agentsDir, "plugins")) {
 		f.library(plugin, folder, Skill)
+	}
+}
+
+func (f *finder) nest(dir string) {
+	if f.Settings.Excludes(dir) {
+		return
+	}
+	if f.holdsUserHome(dir) {
+		f.skip(dir, refusal("a nest that is a whole home folder is not read"))
+		return
+	}
+	folders, _ := nest.Folders(dir) // Files meets the same errors.
+	f.Listed = append(f.Listed, folders...)
+	files, err := nest.Files(dir)
+	if err != nil {
+		f.skip(dir, err)
+	}
+	for _, path := range files {
+		if !strings.HasSuffix(path, "~") && !isType(path, " .tmp .swp .swx .ds_store ") {
+			f.take(path, Origin{Nest, dir})
+		}
 	}
 }

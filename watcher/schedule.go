@@ -20,6 +20,7 @@ const (
 
 	memorySettle  = 100 * time.Millisecond
 	memoryRest    = 50
+	memoryEvery   = 6 * time.Hour
 	maxMemoryRest = 20 * time.Second
 
 	firstRetry = 2 * time.Second

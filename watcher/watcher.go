@@ -172,7 +172,11 @@ func (w *watcher) readStore(ctx context.Context, store Store, p pass) error {
 func (w *watcher) followMemory(ctx context.Context) {
 	var retry backoff
 	var lastCost time.Duration
-	for await(ctx, w.memory, nil) && sleep(ctx, memorySettle) {
+	for {
+		// The long wait finds a project whose folder has come back, which nothing watches.
+		if await(ctx, w.memory, time.After(memoryEvery)); !sleep(ctx, memorySettle) {
+			return
+		}
 		start := time.Now()
 		err := w.backUpMemory(ctx)
 		cost := time.Since(start)

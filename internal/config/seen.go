@@ -27,8 +27,6 @@ type Seen struct {
 	HintNames []string `json:"hint_names,omitempty"`
 	// Projects are folders whose instruction files were asked for by name.
 	Projects []string `json:"projects,omitempty"`
-	// Nests are the nests that commands have made or catalogued.
-	Nests []string `json:"nests,omitempty"`
 }
 
 // SeenPath is the file in which a home remembers what was seen.
@@ -105,5 +103,5 @@ func (s *Seen) Add(more Seen) bool {
 }
 
 func (s *Seen) lists() []*[]string {
-	return []*[]string{&s.Stores, &s.GooseRoots, &s.ConfigHomes, &s.MOIMFiles, &s.HintNames, &s.Projects, &s.Nests}
+	return []*[]string{&s.Stores, &s.GooseRoots, &s.ConfigHomes, &s.MOIMFiles, &s.HintNames, &s.Projects}
 }

@@ -1,0 +1,122 @@
+package memory
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"hansard/internal/durable"
+)
+
+// Action is what restoring one file takes.
+type Action string
+
+// The actions of a restore.
+const (
+	Create    Action = "create"
+	Replace   Action = "replace"
+	Unchanged Action = "unchanged"
+	Refuse    Action = "refuse"
+)
+
+// Step is the restoring of one file.
+type Step struct {
+	Path   string `json:"path"`
+	Action Action `json:"action"`
+	Reason string `json:"reason,omitempty"`
+	// Blanked is set if the file's extension credentials must be filled in again.
+	Blanked bool `json:"blanked,omitempty"`
+
+	archived File
+	// current is what Replace would overwrite.
+	current File
+}
+
+// PlanRestore says what it takes to put files back: in their places, or below the folder to if that is not empty.
+func PlanRestore(places Places, files []File, to string) []Step {
+	guard := newGuard(places.Settings, places.configDirs())
+	steps := make([]Step, len(files))
+	for i, file := range files {
+		target := file.Path
+		if to != "" {
+			target = filepath.Join(to, unrooted(file.Path))
+		}
+		steps[i] = guard.plan(file, target)
+	}
+	return steps
+}
+
+// unrooted makes a path of any system relative, with no way up.
+func unrooted(name string) string {
+	return filepath.FromSlash(path.Clean("/" + strings.NewReplacer(`\`, "/", ":", "").Replace(name)))
+}
+
+// plan refuses to overwrite whatever the archive could not give back.
+func (g guard) plan(file File, target string) Step {
+	step := Step{Path: target, Action: Refuse, Blanked: file.Blanked, archived: file}
+	current, err := g.read(target, file.Origin)
+	_, statErr := os.Stat(target)
+	switch {
+	case !filepath.IsAbs(target):
+		step.Reason = "it is not a path of this system"
+	case absent(statErr):
+		step.Action = Create
+	case absent(err):
+		step.Reason = "what is there now is not a file"
+	case err != nil:
+		step.Reason = "what is there now cannot be backed up: " + err.Error()
+	case bytes.Equal(current.Content, file.Content):
+		step.Action, step.Blanked = Unchanged, false
+	case current.Blanked:
+		step.Reason = "what is there now holds credentials, which the archive does not keep"
+	default:
+		step.Action, step.current = Replace, current
+	}
+	return step
+}
+
+// Writes reports whether the step changes a file.
+func (s Step) Writes() bool { return s.Action == Create || s.Action == Replace }
+
+// Restore has backUp archive the files that steps replace, and then carries the steps out.
+func Restore(steps []Step, backUp func([]File) error) error {
+	var replaced []File
+	for _, step := range steps {
+		if step.Action == Replace {
+			replaced = append(replaced, step.current)
+		}
+	}
+	if err := backUp(replaced); err != nil {
+		return fmt.Errorf("nothing was restored, because the present files could not be backed up: %w", err)
+	}
+	var failures []error
+	for _, step := range steps {
+		if err := step.apply(); err != nil {
+			failures = append(failures, fmt.Errorf("restore %s: %w", step.Path, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s Step) apply() error {
+	if !s.Writes() {
+		return nil
+	}
+	// The question before a restore may have stood for a long time.
+	if now, err := readBounded(s.Path); !absent(err) && (s.Action == Create || !bytes.Equal(now, s.current.Content)) {
+		return errors.New("it has changed meanwhile; run the command again")
+	}
+	mode := s.archived.Mode.Perm() | 0o600
+	if s.Action == Replace {
+		mode = s.current.Mode
+	}
+	target := resolved(s.Path) // A link into a repository of dotfiles stays one.
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	return durable.WriteFileMode(target, s.archived.Content, mode)
+}

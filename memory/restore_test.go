@@ -1,0 +1,72 @@
+package memory
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func (d disk) read(name string) string {
+	content, _ := os.ReadFile(d.path(name))
+	return string(content)
+}
+
+func (d disk) archived(name string, kind Kind) File {
+	return File{Origin: Origin{Kind: kind}, Path: d.path(name), Mode: 0o755, Content: []byte("archived")}
+}
+
+func TestRestoreOverwritesOnlyWhatItCanGiveBack(t *testing.T) {
+	d := newDisk(t)
+	const recipe = "extensions: [{envs: {A: FAKE}}]"
+	d.writeAll(map[string]string{
+		"same.md": "archived", "dotfiles/linked.md": "edited", "linked.md": "-> dotfiles/linked.md",
+		"recipe.yaml": recipe, ".env": "FAKE", "trap.md": "-> .env", "folder.md/a": "",
+	})
+	steps := PlanRestore(d.places(), []File{
+		d.archived("new/run.sh", Skill), d.archived("same.md", Hints), d.archived("linked.md", Hints),
+		d.archived("recipe.yaml", Recipe), d.archived("trap.md", Hints), d.archived("folder.md", Hints),
+	}, "")
+	var actions []Action
+	for _, step := range steps {
+		actions = append(actions, step.Action)
+	}
+	if !slices.Equal(actions, []Action{Create, Unchanged, Replace, Refuse, Refuse, Refuse}) {
+		t.Fatalf("actions = %v", actions)
+	}
+	if err := Restore(steps, func([]File) error { return errors.New("disk full") }); err == nil || d.read("linked.md") != "edited" {
+		t.Fatalf("restored without a backup: %v", err)
+	}
+	var saved []File
+	if err := Restore(steps, func(files []File) error { saved = files; return nil }); err != nil || len(saved) != 1 || string(saved[0].Content) != "edited" {
+		t.Fatalf("error %v, backed up %v", err, saved)
+	}
+	for name, want := range map[string]string{"new/run.sh": "archived", "dotfiles/linked.md": "archived", "recipe.yaml": recipe, ".env": "FAKE"} {
+		if got := d.read(name); got != want {
+			t.Errorf("%s = %q", name, got)
+		}
+	}
+	if info, _ := os.Stat(d.path("new/run.sh")); info.Mode().Perm() != 0o755 {
+		t.Errorf("mode = %v", info.Mode())
+	}
+}
+
+func TestRestoreSparesAnEditMadeWhileItAsked(t *testing.T) {
+	d := newDisk(t)
+	d.write("a.md", "edited")
+	steps := PlanRestore(d.places(), []File{d.archived("a.md", Hints), d.archived("b.md", Hints)}, "")
+	d.writeAll(map[string]string{"a.md": "later", "b.md": "later"})
+	if err := Restore(steps, func([]File) error { return nil }); err == nil || d.read("a.md")+d.read("b.md") != "laterlater" {
+		t.Errorf("error %v, a.md %q, b.md %q", err, d.read("a.md"), d.read("b.md"))
+	}
+}
+
+func TestRestoreToAFolderStaysInIt(t *testing.T) {
+	d := newDisk(t)
+	for _, path := range []string{"/a/../../../b.md", `C:\Users\..\..\..\b.md`, "../b.md"} {
+		if step := PlanRestore(d.places(), []File{{Path: path}}, d.path("to"))[0]; !strings.HasPrefix(step.Path, d.path("to")+"/") {
+			t.Errorf("%s goes to %s", path, step.Path)
+		}
+	}
+}
