@@ -4,10 +4,13 @@
 package e2e
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
@@ -73,5 +76,25 @@ func TestGooseResumesABuiltStore(t *testing.T) {
 		if strings.Contains(sent, text) != want {
 			t.Errorf("%q sent to the model: want %t in\n%s", text, want, sent)
 		}
+	}
+}
+
+func TestScriptedUsageTitlesAndFailuresReachGoose(t *testing.T) {
+	t.Parallel()
+	usage := realgoose.Usage{Input: 900, Output: 20, CacheRead: 500, CacheWrite: 40, Cost: 0.25}
+	m := realgoose.New(t,
+		realgoose.Rule{When: "Spend", Title: "Dear request", Steps: []realgoose.Step{{Text: "Spent.", Usage: usage, Model: "other", Delay: time.Second}}},
+		realgoose.Rule{When: "Hush", Steps: []realgoose.Step{{Text: "Quiet.", NoUsage: true}}},
+		realgoose.Rule{When: "Refuse", Steps: []realgoose.Step{{Status: http.StatusUnauthorized}}})
+	id := m.Run("Spend") // the delay lets the title arrive before Goose exits
+	m.Resume(id, "Hush")
+	if refused := m.Try(m.Command(m.GoosePath(), "run", "--text=Refuse")); refused.Code != 1 {
+		t.Errorf("a refused request gave %+v", refused)
+	}
+	got := goosetest.Open(t, m.SessionsDir()).Strings(`
+		SELECT concat_ws(' ', name, model, l.input_tokens, l.output_tokens, l.cache_read_tokens, l.cache_write_tokens, cost)
+		FROM usage_ledger l JOIN sessions s ON s.id = session_id WHERE s.id = ? ORDER BY l.id`, id)
+	if want := []string{"Dear request other 900 20 500 40 0.25", "Dear request scripted-1"}; !slices.Equal(got, want) {
+		t.Errorf("ledger %q, want %q", got, want)
 	}
 }
