@@ -20,6 +20,7 @@ const examples = `Examples:
   make bench BENCHFLAGS='-shape tiny,cjk'       other shapes
   go run ./bench -shape 2000 -generate DIR      keep a store, to profile on or to pass to -store
   go run ./bench -store DIR -only '^search'     some rows, with the bin/hansard that is there
+  make bench BENCHFLAGS=-watcher                the watcher instead, in about six minutes
 
 Flags:`
 
@@ -28,6 +29,7 @@ type options struct {
 	seed                             uint64
 	runs                             int
 	only                             regexp.Regexp
+	watcher                          bool
 }
 
 func main() {
@@ -52,6 +54,7 @@ func parseFlags() *options {
 	flag.StringVar(&o.hansard, "hansard", "bin/hansard", "the `program` to measure")
 	flag.IntVar(&o.runs, "runs", 3, "runs of each slow command; quick ones get five times as many")
 	flag.TextVar(&o.only, "only", &o.only, "measure only the rows that match this `regexp`")
+	flag.BoolVar(&o.watcher, "watcher", false, "measure a running watcher instead; its rows for -only are latency, steady, edit, idle and soak")
 	flag.Usage = func() {
 		log.Print(examples)
 		flag.PrintDefaults()
@@ -65,8 +68,12 @@ func parseFlags() *options {
 }
 
 func runAll(o *options) (passed bool) {
+	run := runOn
+	if o.watcher {
+		run = runWatcher
+	}
 	if o.store != "" {
-		return runOn(o, "Store "+o.store, func(root string) { copyStore(o.store, root) })
+		return run(o, "Store "+o.store, func(root string) { copyStore(o.store, root) })
 	}
 	var shapes []corpus.Shape
 	for name := range strings.SplitSeq(o.shapes, ",") {
@@ -75,7 +82,7 @@ func runAll(o *options) (passed bool) {
 	passed = true
 	for _, shape := range shapes {
 		title := fmt.Sprintf("Shape %s, seed %d", shape.Name, o.seed)
-		passed = runOn(o, title, func(root string) { generate(shape, o.seed, root) }) && passed
+		passed = run(o, title, func(root string) { generate(shape, o.seed, root) }) && passed
 	}
 	return passed
 }

@@ -57,10 +57,10 @@ func (c Control) spawn(ctx context.Context) error {
 	}
 	ended := make(chan error, 1)
 	go func() {
-		exit := child.Wait()
+		_ = child.Wait()
 		said, _ := os.ReadFile(stderr.Name())
 		if !bytes.Contains(said, []byte(ErrRunning.Error())) { // Otherwise another start won, which is as good.
-			ended <- fmt.Errorf("the watcher ended at once (%v): %s", exit, bytes.TrimSpace(said))
+			ended <- fmt.Errorf("the watcher ended at once (%v): %s", child.ProcessState, bytes.TrimSpace(said))
 		}
 	}()
 	return c.waitUntil(ctx, true, ended)

@@ -90,7 +90,8 @@ func (m *monitor) run(ctx context.Context, poll time.Duration) {
 			return
 		case event := <-events:
 			m.handle(event)
-		case <-failures: // The queue overflowed, or events were lost in another way.
+		case err := <-failures: // The queue overflowed, or events were lost in another way.
+			m.degraded(err)
 			m.assumeChanged()
 		case now := <-ticker.C:
 			m.tick(now, now.Round(0).Sub(last.Round(0))-poll) // Round(0) leaves the wall clock, which runs on in sleep.

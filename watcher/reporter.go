@@ -149,7 +149,7 @@ func (r *reporter) degraded(err error) {
 			s.Polling = err.Error()
 		}
 		if s.Polling != before && err != nil {
-			r.log.Warn("no file events; polling instead", "error", err)
+			r.log.Warn("file events failed", "error", err)
 		}
 		return s.Polling != before
 	})
