@@ -1,0 +1,131 @@
+package goose
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"hansard/internal/raw"
+	"hansard/internal/sqlfile"
+)
+
+// connection is one read transaction on a database.
+type connection struct {
+	ctx  context.Context
+	pool *sql.DB
+	conn *sql.Conn
+	// copy is a folder to remove on close, if the database had to be copied.
+	copy string
+}
+
+// connect never writes: mode=ro is the one way in that neither checkpoints nor misses the WAL.
+func connect(ctx context.Context, path string) (*connection, error) {
+	c := &connection{ctx: ctx}
+	err := c.begin(path)
+	if code := errorCode(err); code == sqlite3.SQLITE_CANTOPEN || code == sqlite3.SQLITE_READONLY {
+		// A WAL cannot be read in a read-only folder that has no -shm file. No writer can be there either.
+		_ = c.close()
+		c = &connection{ctx: ctx}
+		if path, err = c.copyAside(path); err == nil {
+			err = c.begin(path)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+func errorCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+func (c *connection) begin(path string) (err error) {
+	if c.pool, err = sql.Open("sqlite", sqlfile.URI(path, "mode=ro&_pragma=busy_timeout(5000)")); err != nil {
+		return err
+	}
+	if c.conn, err = c.pool.Conn(c.ctx); err != nil {
+		return err
+	}
+	if _, err = sqlite.Limit(c.conn, sqlite3.SQLITE_LIMIT_LENGTH, raw.MaxRowBytes); err != nil {
+		return err
+	}
+	_, err = c.conn.ExecContext(c.ctx, "BEGIN; SELECT count(*) FROM sqlite_schema")
+	return err
+}
+
+func (c *connection) copyAside(path string) (copied string, err error) {
+	if c.copy, err = os.MkdirTemp("", "hansard-store-"); err != nil {
+		return "", err
+	}
+	copied = filepath.Join(c.copy, databaseName)
+	if err := copyFile(path, copied); err != nil {
+		return "", err
+	}
+	if err := copyFile(linkTarget(path)+"-wal", copied+"-wal"); !errors.Is(err, fs.ErrNotExist) {
+		return copied, err
+	}
+	return copied, nil
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+func (c *connection) close() (err error) {
+	if c.conn != nil {
+		err = c.conn.Close()
+	}
+	if c.pool != nil {
+		err = errors.Join(err, c.pool.Close())
+	}
+	if c.copy != "" {
+		err = errors.Join(err, os.RemoveAll(c.copy))
+	}
+	return err
+}
+
+// selectAll reads every column. The plus keeps the driver from turning TIMESTAMP text into a time.
+func selectAll(layout *raw.Layout) string {
+	columns := make([]string, len(layout.Columns))
+	for i, column := range layout.Columns {
+		columns[i] = "+" + sqlfile.Quote(column)
+	}
+	return fmt.Sprintf("SELECT %s FROM %s", strings.Join(columns, ","), sqlfile.Quote(layout.Table))
+}
+
+// rows runs a query once and returns all that could be read, even with an error.
+func (c *connection) rows(layout *raw.Layout, query string, args ...raw.Value) (rows []raw.Row, err error) {
+	statement, err := sqlfile.Prepare(c.conn, query)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	err = statement.Each(layout, func(row raw.Row) error {
+		rows = append(rows, row)
+		return c.ctx.Err()
+	}, args...)
+	return rows, err
+}

@@ -1,0 +1,206 @@
+package goose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"hansard/internal/raw"
+	"hansard/internal/sqlfile"
+	"hansard/sources"
+)
+
+const (
+	sessionsTable = "sessions"
+	messagesTable = "messages"
+	ledgerTable   = "usage_ledger"
+
+	// measureAfter is how much of a session is read before its whole size is asked for.
+	// Asking costs a second scan, which only the rare large session should pay.
+	measureAfter = 32 << 20
+)
+
+var (
+	errTooManySessions = fmt.Errorf("more than the limit of %d sessions in one store", raw.MaxSessions)
+	errTooManyRows     = fmt.Errorf("more than the limit of %d rows in one session", raw.MaxSessionRows)
+	errSessionTooLarge = fmt.Errorf("more than the limit of %d GiB in one session", raw.MaxSessionBytes>>30)
+	errRowTooLarge     = fmt.Errorf("more than the limit of %d MiB in one row", raw.MaxRowBytes>>20)
+)
+
+// database reads Goose's tables by column name, whatever its schema version.
+type database struct {
+	*connection
+	schema  []raw.Row
+	headers []raw.Row
+	owned   []*ownedTable
+}
+
+// ownedTable is a table whose rows each belong to a session.
+type ownedTable struct {
+	layout    *raw.Layout
+	bySession *sqlfile.Statement
+	// counts has each session id's number of rows and highest row id.
+	counts map[raw.Value][2]int64
+}
+
+// openDatabase returns nil for a database that is missing or has no tables yet.
+func openDatabase(ctx context.Context, path string) (*database, error) {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return nil, nil
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a database file")
+	}
+	connection, err := connect(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	d := &database{connection: connection}
+	if d.schema, err = d.rows(schemaLayout, selectAll(schemaLayout)+" ORDER BY rowid"); err != nil || len(d.schema) == 0 {
+		return nil, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+var (
+	schemaLayout = raw.NewLayout("sqlite_schema", "type", "name", "tbl_name", "sql")
+	oneColumn    = raw.NewLayout("", "value")
+	threeColumns = raw.NewLayout("", "key", "first", "second")
+)
+
+// layout returns nil if there is no such table.
+func (d *database) layout(table string) (*raw.Layout, error) {
+	names, err := d.rows(oneColumn, "SELECT name FROM pragma_table_info(?)", raw.TextValue(table))
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	columns := make([]string, len(names))
+	for i, name := range names {
+		columns[i] = name.Values[0].Text
+	}
+	return raw.NewLayout(table, columns...), nil
+}
+
+func (d *database) sessions() ([]sources.Session, error) {
+	layout, err := d.layout(sessionsTable)
+	if err != nil {
+		return nil, err
+	}
+	if layout == nil || !slices.Contains(layout.Columns, "id") {
+		return nil, errors.New("not a Goose store: it has no sessions table")
+	}
+	var damage error
+	for _, name := range []string{messagesTable, ledgerTable} {
+		table, err := d.openOwned(name)
+		if err != nil {
+			return nil, err
+		}
+		if table != nil {
+			d.owned = append(d.owned, table)
+			damage = errors.Join(damage, d.count(table))
+		}
+	}
+	d.headers, err = d.rows(layout, fmt.Sprintf("%s ORDER BY rowid LIMIT %d", selectAll(layout), raw.MaxSessions+1))
+	sessions := make([]sources.Session, len(d.headers))
+	var hasher raw.Hasher
+	for i, header := range d.headers {
+		blankSettings(header)
+		key := sources.Key{Form: sources.Database, ID: asText(header.Get("id")), Created: asText(header.Get("created_at"))}
+		sessions[i] = sources.Session{Key: key, Handle: i, Probe: d.probe(header, &hasher)}
+	}
+	return sessions, errors.Join(damage, err)
+}
+
+func (d *database) probe(header raw.Row, hasher *raw.Hasher) string {
+	digest := hasher.Digest(header)
+	probe := fmt.Appendf(nil, "%x", digest[:8])
+	for _, table := range d.owned {
+		for _, number := range table.counts[header.Get("id")] {
+			probe = strconv.AppendInt(append(probe, ' '), number, 36)
+		}
+	}
+	return string(probe)
+}
+
+func (d *database) openOwned(name string) (*ownedTable, error) {
+	layout, err := d.layout(name)
+	if err != nil || layout == nil {
+		return nil, err
+	}
+	if !slices.Contains(layout.Columns, "session_id") {
+		return nil, fmt.Errorf("not a Goose store: %s has no session_id column", name)
+	}
+	bySession, err := sqlfile.Prepare(d.conn, selectAll(layout)+" WHERE session_id = ? ORDER BY rowid")
+	return &ownedTable{layout: layout, bySession: bySession, counts: map[raw.Value][2]int64{}}, err
+}
+
+func (d *database) count(table *ownedTable) error {
+	rows, err := d.rows(threeColumns, "SELECT session_id, count(*), max(rowid) FROM "+table.layout.Table+" GROUP BY 1")
+	for _, row := range rows {
+		table.counts[row.Values[0]] = [2]int64{row.Values[1].Number, row.Values[2].Number}
+	}
+	return err
+}
+
+func (d *database) read(session sources.Session) ([]raw.Row, error) {
+	header := d.headers[session.Handle]
+	id, expected := header.Get("id"), int64(0)
+	for _, table := range d.owned {
+		if table.counts[id][0] > raw.MaxSessionRows {
+			return nil, errTooManyRows
+		}
+		expected += table.counts[id][0]
+	}
+	rows, size := append(make([]raw.Row, 0, 1+expected), header), 0
+	for _, table := range d.owned {
+		err := table.bySession.Each(table.layout, func(row raw.Row) error {
+			rows = append(rows, row)
+			before := size
+			if size += row.Size(); before < measureAfter && size >= measureAfter {
+				return d.checkSize(table.layout, id)
+			}
+			return d.ctx.Err()
+		}, id)
+		if errorCode(err) == sqlite3.SQLITE_TOOBIG {
+			return nil, errRowTooLarge
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (d *database) checkSize(layout *raw.Layout, id raw.Value) error {
+	lengths := make([]string, len(layout.Columns))
+	for i, column := range layout.Columns {
+		lengths[i] = "total(octet_length(" + sqlfile.Quote(column) + "))"
+	}
+	rows, err := d.rows(oneColumn, "SELECT "+strings.Join(lengths, "+")+" FROM "+layout.Table+" WHERE session_id = ?", id)
+	if err != nil {
+		return err
+	}
+	if size, _ := rows[0].Values[0].Float(); size > raw.MaxSessionBytes {
+		return errSessionTooLarge
+	}
+	return nil
+}
+
+func (d *database) close() error {
+	for _, table := range d.owned {
+		_ = table.bySession.Close() // closing the connection reports anything that matters
+	}
+	return d.connection.close()
+}
+
+func asText(value raw.Value) string {
+	if number, isNumber := value.Float(); isNumber {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return value.Text
+}

@@ -1,0 +1,167 @@
+package goose
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"hansard/internal/raw"
+	"hansard/sources"
+)
+
+// File systems stamp times coarsely, so a write within this long of the last may not show.
+const (
+	fineClockTick   = 50 * time.Millisecond
+	coarseClockTick = 2 * time.Second
+)
+
+// store is a database and, if withFiles, the legacy files beside it. Either may be absent.
+type store struct {
+	database  string
+	withFiles bool
+	named     bool
+}
+
+func (s store) Path() string { return s.database }
+func (s store) Named() bool  { return s.named }
+
+func (s store) Stat() sources.Stat {
+	token, stat := sha256.New(), sources.Stat{Settled: true}
+	add := func(name string, state fileState) {
+		fmt.Fprintln(token, name, state)
+		stat.Settled = stat.Settled && state.settled()
+	}
+	if state, err := statFile(s.database); !errors.Is(err, fs.ErrNotExist) {
+		stat.Exists = true
+		add(databaseName, state)
+	}
+	// Reading can make an empty log, and as root it resets the log's owner and so its change time.
+	if state, err := statFile(linkTarget(s.database) + "-wal"); err == nil && state.size > 0 {
+		state.changed = 0
+		add("wal", state)
+	}
+	files, err := s.legacyFiles()
+	stat.Exists = stat.Exists || len(files) > 0 || err != nil || s.named && s.withFiles && isFolder(filepath.Dir(s.database))
+	for _, file := range files {
+		state, _ := statFile(file)
+		add(file, state)
+	}
+	stat.Token = hex.EncodeToString(token.Sum(nil))
+	return stat
+}
+
+// linkTarget is where SQLite keeps the side files of a database that may be a link.
+func linkTarget(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+type fileState struct {
+	size, modified, changed int64
+	inode                   uint64
+}
+
+func (f fileState) settled() bool {
+	tick := fineClockTick
+	if f.modified%int64(time.Second) == 0 {
+		tick = coarseClockTick
+	}
+	return time.Since(time.Unix(0, max(f.modified, f.changed))) > tick
+}
+
+func (s store) legacyFiles() ([]string, error) {
+	if !s.withFiles {
+		return nil, nil
+	}
+	folder := filepath.Dir(s.database)
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var files []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), legacySuffix) && !entry.IsDir() {
+			files = append(files, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return files, err
+}
+
+func (s store) Open(ctx context.Context) (sources.Snapshot, error) {
+	snap := &snapshot{withFiles: s.withFiles}
+	snap.database, snap.databaseErr = openDatabase(ctx, s.database)
+	snap.files, snap.filesErr = s.legacyFiles()
+	return snap, nil
+}
+
+// snapshot joins the two halves of a store, so that damage to one does not stop the other.
+type snapshot struct {
+	database    *database
+	databaseErr error
+	withFiles   bool
+	files       []string
+	filesErr    error
+}
+
+func (s *snapshot) Sessions() ([]sources.Session, error) {
+	var sessions []sources.Session
+	if s.database != nil {
+		sessions, s.databaseErr = s.database.sessions()
+	}
+	for i, file := range s.files {
+		state, _ := statFile(file)
+		session := sources.Session{Key: sources.Key{Form: sources.File, ID: legacyID(file)}, Handle: i}
+		if state.settled() {
+			session.Probe = fmt.Sprint(state)
+		}
+		sessions = append(sessions, session)
+	}
+	if len(sessions) > raw.MaxSessions {
+		s.databaseErr = errTooManySessions
+		return nil, s.databaseErr
+	}
+	return sessions, errors.Join(s.databaseErr, s.filesErr)
+}
+
+func (s *snapshot) Lists(form sources.Form) bool {
+	hasRows := s.database != nil && s.databaseErr == nil && len(s.database.headers) > 0
+	if form == sources.Database {
+		return hasRows
+	}
+	return s.withFiles && s.filesErr == nil && (hasRows || len(s.files) > 0)
+}
+
+func (s *snapshot) Read(session sources.Session) ([]raw.Row, error) {
+	if session.Form == sources.File {
+		return readLegacy(s.files[session.Handle])
+	}
+	return s.database.read(session)
+}
+
+func (s *snapshot) Rest(omit []sources.Session) ([]raw.Row, []raw.Counter, error) {
+	if s.database == nil || s.databaseErr != nil {
+		return nil, nil, nil
+	}
+	return s.database.rest(omit)
+}
+
+func (s *snapshot) Close() error {
+	if s.database == nil {
+		return nil
+	}
+	return s.database.close()
+}
