@@ -1,0 +1,228 @@
+package catalog
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"hansard/internal/conversation"
+)
+
+// Outlines and ledgers are kept as runs of varints: a table row for each message would make
+// the catalog ten times larger, and JSON would make usage ten times slower.
+
+type packer []byte
+
+func (p *packer) int(n int64) { *p = binary.AppendVarint(*p, n) }
+
+func (p *packer) text(text string) {
+	p.int(int64(len(text)))
+	*p = append(*p, text...)
+}
+
+func (p *packer) flags(flags ...bool) {
+	var bits int64
+	for i, flag := range flags {
+		if flag {
+			bits |= 1 << i
+		}
+	}
+	p.int(bits)
+}
+
+func (p *packer) usage(usage conversation.Usage) {
+	for _, field := range usage.Fields() {
+		if field.Known {
+			p.int(max(0, field.N))
+		} else {
+			p.int(-1)
+		}
+	}
+}
+
+// unpacker gives zeros once the data runs out, and remembers that it did.
+type unpacker struct {
+	data   []byte
+	broken bool
+}
+
+func (u *unpacker) int() int64 {
+	n, size := binary.Varint(u.data)
+	if size <= 0 {
+		u.broken = true
+		return 0
+	}
+	u.data = u.data[size:]
+	return n
+}
+
+// count reads a length that the remaining data could hold.
+func (u *unpacker) count() int {
+	n := u.int()
+	if n < 0 || n > int64(len(u.data)) {
+		u.broken = true
+		return 0
+	}
+	return int(n)
+}
+
+func (u *unpacker) take(n int) []byte {
+	if n > len(u.data) {
+		u.broken = true
+		return make([]byte, n)
+	}
+	taken := u.data[:n]
+	u.data = u.data[n:]
+	return taken
+}
+
+func (u *unpacker) text() string { return string(u.take(u.count())) }
+
+func (u *unpacker) flags(flags ...*bool) {
+	bits := u.int()
+	for i, flag := range flags {
+		*flag = bits&(1<<i) != 0
+	}
+}
+
+func (u *unpacker) usage(usage *conversation.Usage) {
+	for _, field := range usage.Fields() {
+		if n := u.int(); n >= 0 {
+			*field = conversation.Known(n)
+		}
+	}
+}
+
+func (u *unpacker) err() error {
+	if u.broken || len(u.data) > 0 {
+		return fmt.Errorf("%w: a summary is damaged", ErrUnusable)
+	}
+	return nil
+}
+
+func packOutline(outline conversation.Outline) []byte {
+	p := make(packer, 0, 64+16*len(outline.Entries))
+	p.flags(outline.HasHeader)
+	p.int(outline.Header.Frame)
+	p.int(int64(outline.Header.Line))
+	p.int(int64(len(outline.Entries)))
+	var last conversation.Entry
+	for _, entry := range outline.Entries {
+		p.int(entry.Location.Frame - last.Location.Frame)
+		p.int(int64(entry.Location.Line - last.Location.Line))
+		p.int(int64(entry.Passage - last.Passage))
+		p.int(int64(entry.Number - last.Number))
+		p.int(int64(entry.Revision - last.Revision))
+		p.flags(entry.Hidden, entry.Prompt, entry.Erased, entry.Stale)
+		p = binary.LittleEndian.AppendUint64(append(p, byte(entry.Places)), uint64(entry.Mark))
+		last = entry
+	}
+	p.int(int64(len(outline.Titles)))
+	for _, title := range outline.Titles {
+		p.text(title.Text)
+		p.int(int64(title.Passage))
+		p.int(int64(title.Revision))
+	}
+	p.int(int64(len(outline.Revisions)))
+	for _, revision := range outline.Revisions {
+		p.text(string(revision.Change))
+		p.int(revision.At.Unix())
+		for _, n := range []int{revision.Number, revision.Messages, revision.Added, revision.Erased} {
+			p.int(int64(n))
+		}
+	}
+	return p
+}
+
+func unpackOutline(data []byte) (outline conversation.Outline, err error) {
+	u := &unpacker{data: data}
+	u.flags(&outline.HasHeader)
+	outline.Header = conversation.Location{Frame: u.int(), Line: int32(u.int())}
+	outline.Entries = make([]conversation.Entry, u.count())
+	var entry conversation.Entry
+	for i := range outline.Entries {
+		entry.Location.Frame += u.int()
+		entry.Location.Line += int32(u.int())
+		entry.Passage += int32(u.int())
+		entry.Number += int32(u.int())
+		entry.Revision += int32(u.int())
+		u.flags(&entry.Hidden, &entry.Prompt, &entry.Erased, &entry.Stale)
+		tail := u.take(9)
+		entry.Places, entry.Mark = conversation.Place(tail[0]), conversation.Mark(binary.LittleEndian.Uint64(tail[1:]))
+		outline.Entries[i] = entry
+	}
+	for range u.count() {
+		outline.Titles = append(outline.Titles, conversation.Title{Text: u.text(), Passage: int32(u.int()), Revision: int32(u.int())})
+	}
+	for range u.count() {
+		outline.Revisions = append(outline.Revisions, conversation.Revision{
+			Change: conversation.Change(u.text()), At: time.Unix(u.int(), 0).UTC(),
+			Number: int(u.int()), Messages: int(u.int()), Added: int(u.int()), Erased: int(u.int()),
+		})
+	}
+	return outline, u.err()
+}
+
+func (p *packer) spends(spends []conversation.Spend) {
+	p.int(int64(len(spends)))
+	var last conversation.Spend
+	for _, spend := range spends {
+		renamed := spend.Model != last.Model || spend.Source != last.Source
+		p.flags(spend.Compaction, renamed)
+		if renamed {
+			p.text(spend.Model)
+			p.text(string(spend.Source))
+		}
+		p.int(spend.At - last.At)
+		p.int(spend.Until - spend.At)
+		p.usage(spend.Usage)
+		last = spend
+	}
+}
+
+func (u *unpacker) spends() []conversation.Spend {
+	spends := make([]conversation.Spend, u.count())
+	var last conversation.Spend
+	for i := range spends {
+		spend, renamed := &spends[i], false
+		spend.Model, spend.Source = last.Model, last.Source
+		if u.flags(&spend.Compaction, &renamed); renamed {
+			spend.Model, spend.Source = u.text(), conversation.CostSource(u.text())
+		}
+		spend.At = last.At + u.int()
+		spend.Until = spend.At + u.int()
+		u.usage(&spend.Usage)
+		last = *spend
+	}
+	return spends
+}
+
+func packSpends(spends []conversation.Spend) []byte {
+	var p packer
+	p.spends(conversation.MergeSpends(spends))
+	return p
+}
+
+func packAccount(account conversation.Account) []byte {
+	p := make(packer, 0, 64+16*len(account.Spends))
+	p.usage(account.Totals)
+	p.usage(account.Opening)
+	p.spends(account.Spends)
+	p.int(int64(len(account.Counters)))
+	for _, counter := range account.Counters {
+		p.usage(counter)
+	}
+	return p
+}
+
+func unpackAccount(data []byte) (account conversation.Account, err error) {
+	u := &unpacker{data: data}
+	u.usage(&account.Totals)
+	u.usage(&account.Opening)
+	account.Spends = u.spends()
+	account.Counters = make([]conversation.Usage, u.count())
+	for i := range account.Counters {
+		u.usage(&account.Counters[i])
+	}
+	return account, u.err()
+}

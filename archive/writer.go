@@ -1,0 +1,65 @@
+package archive
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hansard/internal/durable"
+	"hansard/internal/machine"
+)
+
+const writerLength = 16
+
+// The writers file has a line for each place where this home has written: an id and a hash of
+// the machine and path. So a copied home gets an id of its own, and two copies never append
+// to logs of one name.
+func (a Archive) writersPath() string { return filepath.Join(a.Home, "writers") }
+
+func (a Archive) place() string {
+	home, _ := filepath.Abs(a.Home)
+	if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		home = resolved
+	}
+	return hashName(machine.ID(), home)
+}
+
+// Writer returns the id under which this home writes on this machine, or "" if it has not yet.
+func (a Archive) Writer() string {
+	known, _ := os.ReadFile(a.writersPath())
+	place, writer := a.place(), ""
+	for line := range strings.Lines(string(known)) {
+		if fields := strings.Fields(line); len(fields) == 2 && fields[1] == place && len(fields[0]) == writerLength && isHex(fields[0]) {
+			writer = fields[0]
+		}
+	}
+	return writer
+}
+
+// EnsureWriter returns the writer id, making one and its folder if need be. The caller holds the lock.
+func (a Archive) EnsureWriter() (string, error) {
+	if writer := a.Writer(); writer != "" {
+		return writer, os.MkdirAll(filepath.Join(a.LogsFolder(), writer), 0o700)
+	}
+	return a.NewWriter()
+}
+
+// NewWriter has this home write under a fresh id from now on. The caller holds the lock.
+func (a Archive) NewWriter() (string, error) {
+	random := make([]byte, writerLength/2)
+	_, _ = rand.Read(random) // never fails
+	writer := hex.EncodeToString(random)
+	if err := os.Chmod(a.Home, 0o700); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Join(a.LogsFolder(), writer), 0o700); err != nil {
+		return "", err
+	}
+	if err := durable.SyncDir(a.LogsFolder()); err != nil {
+		return "", err
+	}
+	known, _ := os.ReadFile(a.writersPath())
+	return writer, durable.WriteFile(a.writersPath(), append(known, writer+" "+a.place()+"\n"...))
+}
