@@ -1,0 +1,202 @@
+package index
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+
+	"hansard/internal/conversation"
+	"hansard/internal/durable"
+)
+
+const (
+	// documentText bounds what must be read from a log to check a phrase or make a snippet.
+	documentText = 128 << 10
+	// segmentCost bounds the memory that Bleve needs to build a segment. A posting costs 1 and a distinct term termCost.
+	segmentCost = 1_100_000
+	termCost    = 6
+	// A merged shard has up to mergedSegments segments' worth of text, built mergedBatch documents at a time.
+	mergedSegments = 24
+	mergedBatch    = 250
+)
+
+// Folder is where a home keeps its shards.
+func Folder(home string) string { return filepath.Join(home, "index") }
+
+// Shard is a Bleve index that is written once and never changed, so readers need no lock.
+type Shard struct {
+	Name string
+	// Text is the bytes indexed. Size and Checksum are those of its files.
+	Text, Size int64
+	Checksum   uint32
+}
+
+// Builder writes passages to new shards. It serves one goroutine, and its first error sticks.
+type Builder struct {
+	ctx    context.Context
+	folder string
+	// capacity is the cost at which a shard is sealed.
+	capacity int
+	merged   bool
+
+	analyzer  *analyzer
+	open      Span
+	openText  int
+	documents []*document
+	postings  int
+	text      int64
+
+	shards []Shard
+	err    error
+}
+
+// NewBuilder makes shards quickly, or if merged is set, fewer and smaller ones.
+func NewBuilder(ctx context.Context, home string, merged bool) *Builder {
+	b := &Builder{ctx: ctx, folder: Folder(home), capacity: segmentCost, merged: merged, analyzer: newAnalyzer()}
+	if merged {
+		b.capacity *= mergedSegments
+	}
+	return b
+}
+
+// Add indexes one text of a passage. A log's passages must come in rising order.
+func (b *Builder) Add(log int64, passage int32, place conversation.Place, text string) {
+	if log != b.open.Log || passage >= b.open.End && b.openText >= documentText {
+		b.EndDocument()
+	}
+	if b.openText == 0 {
+		b.open = Span{Log: log, First: passage}
+	}
+	b.open.End = passage + 1
+	b.openText += len(text) + 1
+	b.analyzer.add(place, text)
+}
+
+// EndDocument keeps the next passage out of the open document.
+func (b *Builder) EndDocument() {
+	if b.openText == 0 {
+		return
+	}
+	postings := b.analyzer.finish()
+	b.documents = append(b.documents, newDocument(b.open, postings, &b.analyzer.terms))
+	b.postings, b.text, b.openText = b.postings+len(postings)+termCost, b.text+int64(b.openText), 0
+	if b.postings+termCost*len(b.analyzer.terms) >= b.capacity {
+		b.seal()
+	}
+}
+
+// Absorb takes over another builder's unsealed documents if both have few, so that a small import makes one shard.
+func (b *Builder) Absorb(other *Builder) {
+	b.EndDocument()
+	other.EndDocument()
+	if b.postings+other.postings < segmentCost/16 {
+		b.documents, b.text, b.postings = append(b.documents, other.documents...), b.text+other.text, b.postings+other.postings
+		other.documents, other.text, other.postings = nil, 0, 0
+	}
+}
+
+// Finish seals what is left and returns all shards made. They count once the catalog lists them.
+func (b *Builder) Finish() ([]Shard, error) {
+	b.EndDocument()
+	b.seal()
+	return b.shards, b.err
+}
+
+// Err returns the first error so far.
+func (b *Builder) Err() error { return b.err }
+
+func (b *Builder) seal() {
+	documents, shard := b.documents, Shard{Name: strings.ToLower(rand.Text()[:12]), Text: b.text}
+	b.analyzer.slots, b.analyzer.numbers = nil, nil
+	b.analyzer, b.documents, b.postings, b.text = newAnalyzer(), nil, 0, 0
+	if len(documents) == 0 || b.err != nil {
+		return
+	}
+	if b.err = b.write(filepath.Join(b.folder, shard.Name), documents); b.err == nil {
+		shard.Size, shard.Checksum, b.err = measure(filepath.Join(b.folder, shard.Name), true)
+		b.shards = append(b.shards, shard)
+	}
+}
+
+func (b *Builder) write(path string, documents []*document) error {
+	if err := errors.Join(b.ctx.Err(), durable.Check(path), os.MkdirAll(b.folder, 0o700)); err != nil {
+		return err
+	}
+	batch := len(documents)
+	if b.merged {
+		batch = mergedBatch
+	}
+	builder, err := scorch.NewBuilder(map[string]any{"path": path, "buildPathPrefix": b.folder, "batchSize": batch, "mergeMax": 1000})
+	for i := 0; i < len(documents) && err == nil; i++ {
+		err = errors.Join(builder.Index(documents[i]), b.ctx.Err())
+		documents[i] = nil
+	}
+	if err == nil {
+		err = builder.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("write index shard %s: %w", path, err)
+	}
+	return errors.Join(durable.SyncDir(path), durable.SyncDir(b.folder))
+}
+
+// measure returns the size of a shard's files and, if asked, their checksum.
+func measure(path string, withChecksum bool) (size int64, checksum uint32, err error) {
+	files, err := os.ReadDir(path)
+	sum := crc32.NewIEEE()
+	for _, file := range files {
+		info, err := file.Info()
+		if err == nil && withChecksum {
+			err = copyInto(sum, filepath.Join(path, file.Name()))
+		}
+		if err != nil {
+			return 0, 0, err
+		}
+		size += info.Size()
+	}
+	return size, sum.Sum32(), err
+}
+
+func copyInto(sum io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(sum, file)
+	return err
+}
+
+// Check compares a shard's files with what was written: by size, or if thorough by checksum too.
+func (s Shard) Check(home string, thorough bool) error {
+	size, checksum, err := measure(filepath.Join(Folder(home), s.Name), thorough)
+	if err != nil || size != s.Size || thorough && checksum != s.Checksum {
+		return fmt.Errorf("%w: shard %s is missing or altered", ErrUnusable, s.Name)
+	}
+	return nil
+}
+
+// RemoveOthers deletes everything in the index but the given shards: replaced ones, and what an
+// interrupted run left. The caller holds the archive's lock.
+func RemoveOthers(home string, keep []Shard) error {
+	entries, err := os.ReadDir(Folder(home))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !slices.ContainsFunc(keep, func(s Shard) bool { return s.Name == entry.Name() }) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(Folder(home), entry.Name())))
+		}
+	}
+	return err
+}
