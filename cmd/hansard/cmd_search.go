@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hansard/index"
+	"hansard/internal/conversation"
+	"hansard/internal/query"
+	"hansard/internal/terminal"
+)
+
+func init() { verbs = append(verbs, newSearchCommand) }
+
+type searchOptions struct {
+	filterFlags
+	in     string
+	limit  int
+	asJSON bool
+}
+
+func newSearchCommand(a *app) *cobra.Command {
+	var options searchOptions
+	command := &cobra.Command{
+		Use: "search QUERY", GroupID: groupRead,
+		Short: "Find anything that was said or run",
+		Example: `  hansard search rounding price            both words, anywhere in a conversation
+  hansard search '"connection refused"'    a phrase
+  hansard search 'panic OR fatal -test'    either word, and never the third
+  hansard search 'migrat*' --in prompt --since 30d
+  hansard search src/cart.go --no-verify   paths and flags as typed`,
+		// A query may hold -word and --flag, which cobra would refuse as unknown flags.
+		DisableFlagParsing: true,
+	}
+	command.RunE = a.brief(func(ctx context.Context, args []string) error {
+		words, err := parseAmongWords(command, args)
+		if help, _ := command.Flags().GetBool("help"); help {
+			return command.Help()
+		} else if err != nil {
+			return usageError{err}
+		}
+		return runSearch(ctx, a, strings.Join(words, " "), options)
+	})
+	options.add(command)
+	command.Flags().StringVar(&options.in, "in", "", "only in these `places`: title, prompt, reply, reasoning, arguments, result, memory")
+	command.Flags().IntVar(&options.limit, "limit", 20, "show at most `N`; 0 is no limit")
+	addJSONFlag(command, &options.asJSON)
+	return command
+}
+
+// parseAmongWords applies the command's own flags and returns every other argument.
+func parseAmongWords(command *cobra.Command, args []string) (words []string, err error) {
+	var own []string
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(strings.TrimPrefix(args[i], "--"), "=")
+		switch flag := command.Flags().Lookup(name); {
+		case args[i] == "--":
+			return append(words, args[i+1:]...), command.Flags().Parse(own)
+		case args[i] == "-h":
+			own = append(own, args[i])
+		case flag == nil || !strings.HasPrefix(args[i], "--"):
+			words = append(words, args[i])
+		case flag.NoOptDefVal == "" && !hasValue && i+1 < len(args):
+			own = append(own, args[i], args[i+1])
+			i++
+		default:
+			own = append(own, args[i])
+		}
+	}
+	return words, command.Flags().Parse(own)
+}
+
+func runSearch(ctx context.Context, a *app, text string, options searchOptions) error {
+	if strings.TrimSpace(text) == "" {
+		return usagef("give something to search for")
+	}
+	filter, filterErr := options.parse()
+	places, err := conversation.ParsePlaces(options.in)
+	if err = cmp.Or(filterErr, err, checkLimit(options.limit)); err != nil {
+		return usageError{err}
+	}
+	result, err := a.archive.Search(ctx, query.SearchRequest{Query: text, Filter: filter, Places: places, Limit: options.limit})
+	if err != nil {
+		return err
+	}
+	defer a.noteIfBehind(ctx)
+	if options.asJSON {
+		return terminal.JSON(a.out, result)
+	}
+	for _, hit := range result.Hits {
+		printHit(a.out, hit)
+	}
+	noteSearch(ctx, a, text, result)
+	return nil
+}
+
+func noteSearch(ctx context.Context, a *app, text string, result query.SearchResult) {
+	if len(result.Hits) > 0 {
+		if result.Total > len(result.Hits) && result.TotalExact {
+			a.notef("The best %d of %d; --limit 0 shows all.", len(result.Hits), result.Total)
+		} else if result.Total > len(result.Hits) {
+			a.notef("The best %d; --limit 0 shows any others.", len(result.Hits))
+		}
+		if a.out.IsTerminal {
+			a.notef("Read the first: %s", openingCommand(result.Hits[0]))
+		}
+		return
+	}
+	parsed, _ := index.Parse(text)
+	some, _ := a.archive.List(ctx, query.Filter{}, query.Page{Limit: 1})
+	switch {
+	case result.Suggestion != "":
+		a.notef("No match. Did you mean: %s", result.Suggestion)
+	case parsed.Empty():
+		a.notef("No match: punctuation alone is not indexed. Add a word that stands next to it.")
+	case len(some) == 0:
+		a.notef("No match: the archive has no conversations yet. Run `hansard import`.")
+	default:
+		a.notef("No match. Try fewer words or filters, or a prefix such as conf*.")
+	}
+}
+
+// openingCommand shows a hit where it stands.
+func openingCommand(hit query.Hit) string {
+	command := "hansard show " + hit.ID
+	if hit.Copy != "" {
+		command += " --copy " + hit.Copy
+	}
+	if hit.Superseded {
+		command += fmt.Sprintf(" --revision %d", hit.Revision)
+	}
+	if hit.Message > 1 {
+		command += fmt.Sprintf(" --messages %d-", hit.Message)
+	}
+	return command
+}
+
+func printHit(out *terminal.Output, hit query.Hit) {
+	date := terminal.Time(hit.LastActiveAt)
+	title := terminal.Fit(labels(hit.Conversation)+terminal.Title(hit.Title), out.Width-len(hit.ID)-len(date)-4)
+	out.Printf("%s  %s  %s\n", out.Paint(terminal.Cyan, hit.ID), out.Paint(terminal.Dim, date), out.Paint(terminal.Bold, title))
+	where := hit.In
+	if hit.Message > 0 && hit.In != conversation.InMemory.String() {
+		where = fmt.Sprintf("#%d %s", hit.Message, hit.In)
+	}
+	out.Printf("  %s ", out.Paint(terminal.Dim, where+":"))
+	printed := 0
+	for _, match := range hit.Matches {
+		out.Printf("%s%s", hit.Snippet[printed:match[0]], out.Paint(terminal.Match, hit.Snippet[match[0]:match[1]]))
+		printed = match[1]
+	}
+	out.Printf("%s\n", hit.Snippet[printed:])
+	if hit.Superseded {
+		out.Printf("  %s\n", out.Paint(terminal.Yellow, "erased since; read it with: "+openingCommand(hit)))
+	}
+}

@@ -1,0 +1,187 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"hansard/archive"
+	"hansard/archive/catalog"
+	"hansard/index"
+)
+
+const (
+	// bytesInFlight bounds the sessions that are read and not yet written. A larger one goes alone.
+	bytesInFlight = 24 << 20
+	// maxWorkers bounds memory on a large machine. Beyond it, reading the store sets the pace anyway.
+	maxWorkers = 6
+)
+
+// batch is one change to the archive, made under its lock. Nothing derived shows until commit.
+type batch struct {
+	*Importer
+	ctx    context.Context
+	dryRun bool
+	// merged makes the fewest and smallest shards.
+	merged   bool
+	progress func(done, total int)
+
+	builders []*index.Builder
+	// ownWriter is this home's writer id, if it has one yet.
+	ownWriter  string
+	reconciled bool
+
+	// mutex guards what follows while workers run.
+	mutex    sync.Mutex
+	update   *catalog.Update
+	logs     map[archive.LogID]catalog.Log
+	recorded map[archive.LogID]catalog.Recorded
+	stores   map[archive.LogID]catalog.Store
+	shards   []index.Shard
+	lastRow  int64
+	// unflushed are logs that must be on disk before anything refers to them.
+	unflushed []archive.LogID
+}
+
+// load reads what the catalog knows.
+func (b *batch) load(view *catalog.View) error {
+	logs, err := view.Logs()
+	if err != nil {
+		return err
+	}
+	recorded, err := view.Recorded()
+	if err != nil {
+		return err
+	}
+	b.logs, b.recorded = make(map[archive.LogID]catalog.Log, len(logs)), make(map[archive.LogID]catalog.Recorded, len(recorded))
+	for _, log := range logs {
+		b.logs[log.ID] = log
+	}
+	for _, record := range recorded {
+		b.recorded[archive.LogID{Writer: record.Store.Writer, Name: record.Log}] = record
+	}
+	var storesErr, rowErr, shardsErr error
+	b.stores, storesErr = view.Stores()
+	b.lastRow, rowErr = view.LastRow()
+	b.shards, shardsErr = b.soundShards(view)
+	return errors.Join(storesErr, rowErr, shardsErr)
+}
+
+// Shards lists the index's shards as the catalog has them.
+func Shards(view *catalog.View) ([]index.Shard, error) {
+	listed, err := view.Shards()
+	shards := make([]index.Shard, len(listed))
+	for i, shard := range listed {
+		shards[i] = index.Shard(shard)
+	}
+	return shards, err
+}
+
+func (im *Importer) soundShards(view *catalog.View) ([]index.Shard, error) {
+	shards, err := Shards(view)
+	for i := 0; i < len(shards) && err == nil; i++ {
+		err = shards[i].Check(im.Archive.Home, false)
+	}
+	return shards, err
+}
+
+// job is work on one log, given the builder of the worker that runs it.
+type job func(*index.Builder) error
+
+// parallel runs on all cores the jobs that produce submits, each with its size in bytes.
+func (b *batch) parallel(produce func(submit func(size int, work job) error) error) error {
+	for len(b.builders) < min(runtime.GOMAXPROCS(0), maxWorkers) {
+		b.builders = append(b.builders, index.NewBuilder(b.ctx, b.Archive.Home, b.merged))
+	}
+	type sizedJob struct {
+		work job
+		size int64
+	}
+	group, ctx := errgroup.WithContext(b.ctx)
+	jobs, memory := make(chan sizedJob, 256), semaphore.NewWeighted(bytesInFlight)
+	for _, builder := range b.builders {
+		group.Go(func() error {
+			for next := range jobs {
+				if err := errors.Join(ctx.Err(), builder.Err()); err != nil {
+					return err
+				}
+				if err := next.work(builder); err != nil {
+					return err
+				}
+				memory.Release(next.size)
+			}
+			return nil
+		})
+	}
+	produced := produce(func(size int, work job) error {
+		next := sizedJob{work, int64(min(size, bytesInFlight))}
+		if err := memory.Acquire(ctx, next.size); err != nil {
+			return err
+		}
+		select {
+		case jobs <- next:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	close(jobs)
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return produced
+}
+
+// flush puts the logs written so far on disk.
+func (b *batch) flush() error {
+	logs := b.unflushed
+	b.unflushed = nil
+	return b.Archive.Flush(logs)
+}
+
+// sealDuring finishes the open shards while the logs are flushed, since one needs the processor and the other the disk.
+func (b *batch) sealDuring(flush func() error) error {
+	for i := 1; i < len(b.builders); i++ {
+		b.builders[0].Absorb(b.builders[i])
+	}
+	var group errgroup.Group
+	sealed := make([][]index.Shard, len(b.builders))
+	for i, builder := range b.builders {
+		group.Go(func() (err error) {
+			sealed[i], err = builder.Finish()
+			return err
+		})
+	}
+	err := errors.Join(flush(), group.Wait())
+	b.builders = nil
+	for _, shards := range sealed {
+		for _, shard := range shards {
+			b.update.AddShard(catalog.Shard(shard))
+			b.shards = append(b.shards, shard)
+		}
+	}
+	return err
+}
+
+// commit makes the batch visible, in the order that leaves nothing referring to what a crash could lose.
+func (b *batch) commit() error {
+	if err := b.sealDuring(b.flush); err != nil {
+		return err
+	}
+	if err := b.mergeSmallShards(); err != nil {
+		return err
+	}
+	if err := errors.Join(b.ctx.Err(), b.update.Err()); err != nil {
+		return err
+	}
+	if err := b.update.Commit(); err != nil {
+		return err
+	}
+	// Windows cannot delete a shard that a search has open. The next batch will.
+	_ = index.RemoveOthers(b.Archive.Home, b.shards)
+	return b.Archive.ClearPending()
+}

@@ -1,0 +1,114 @@
+// Package query is the one way in which the CLI, the web app and the MCP server read the archive.
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"hansard/archive/catalog"
+	"hansard/importer"
+	"hansard/internal/logtext"
+)
+
+type (
+	Conversation = catalog.Conversation
+	Filter       = catalog.Filter
+	Page         = catalog.Page
+	Order        = catalog.Order
+)
+
+// Archive answers queries. It holds nothing open, and serves any number of goroutines.
+type Archive struct{ *importer.Importer }
+
+// Read runs use on a consistent view of the catalog. If catalog or index turns out to be behind
+// or damaged it is mended and use runs again, so use must start from nothing each time.
+func (a Archive) Read(ctx context.Context, use func(*catalog.View) error) error {
+	if err := a.Resume(ctx); err != nil && ctx.Err() != nil {
+		return err // on a full disk, say, what was committed can still be read
+	}
+	// The first retry is for a shard that an import replaced between the view and the search.
+	remedies := []func() error{
+		ctx.Err,
+		func() error { return a.CatchUp(ctx) },
+		func() error { return a.Rebuild(ctx, importer.RebuildOptions{}) },
+	}
+	for {
+		view, err := catalog.Read(a.Archive.Home)
+		if err == nil {
+			err = use(view)
+			view.Close()
+		}
+		if !importer.NeedsRebuild(err) || len(remedies) == 0 {
+			return err
+		}
+		if err := remedies[0](); err != nil {
+			return err
+		}
+		remedies = remedies[1:]
+	}
+}
+
+// Get is Read for a query with one answer.
+func Get[T any](ctx context.Context, a Archive, get func(*catalog.View) (T, error)) (answer T, err error) {
+	err = a.Read(ctx, func(view *catalog.View) (err error) {
+		answer, err = get(view)
+		return err
+	})
+	return answer, err
+}
+
+// List returns conversations, by default the latest first.
+func (a Archive) List(ctx context.Context, filter Filter, page Page) ([]Conversation, error) {
+	return Get(ctx, a, func(view *catalog.View) ([]Conversation, error) { return view.List(filter, page) })
+}
+
+// ErrNotFound marks an id or revision that the archive does not have.
+var ErrNotFound = errors.New("not in the archive")
+
+// AmbiguousError is an id that several conversations answer to.
+type AmbiguousError struct {
+	ID         string
+	Candidates []Conversation
+}
+
+func (e *AmbiguousError) Error() string {
+	const shown = 10
+	var text strings.Builder
+	fmt.Fprintf(&text, "%q could be any of %d conversations; use one of these ids:", e.ID, len(e.Candidates))
+	for _, c := range e.Candidates[:min(len(e.Candidates), shown)] {
+		fmt.Fprintf(&text, "\n  %s  %s  %q", c.ID, c.StartedAt.Local().Format("2006-01-02 15:04"), c.Title)
+	}
+	return text.String()
+}
+
+// Find returns the conversation with hansard's id, a unique prefix of it, the harness's id, or "last".
+func (a Archive) Find(ctx context.Context, id string) (Conversation, error) {
+	return Get(ctx, a, func(view *catalog.View) (Conversation, error) { return find(view, id) })
+}
+
+func find(view *catalog.View, id string) (Conversation, error) {
+	var found []Conversation
+	var err error
+	if id == "last" {
+		if found, err = view.List(Filter{TopLevel: true}, Page{Limit: 1}); err == nil && len(found) == 0 {
+			found, err = view.List(Filter{}, Page{Limit: 1})
+		}
+	} else if found, err = view.BySourceID(id); err == nil && len(found) == 0 && id != "" {
+		found, err = view.ByPrefix(strings.ToLower(id))
+	}
+	switch {
+	case err != nil:
+		return Conversation{}, err
+	case len(found) == 0:
+		return Conversation{}, fmt.Errorf("conversation %q is %w; `hansard list` shows what is", id, ErrNotFound)
+	case len(found) > 1:
+		return Conversation{}, &AmbiguousError{ID: id, Candidates: found}
+	}
+	return found[0], nil
+}
+
+func (a Archive) reader(c Conversation) *logtext.Reader {
+	return logtext.Open(a.Archive, c.Log, logtext.DecoderFor(a.Sources, c.Source))
+}

@@ -1,0 +1,226 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hansard/internal/conversation"
+	"hansard/internal/query"
+)
+
+// Transcript prints messages one after another. Unless Full, tool calls and reasoning take a line each
+// and what the harness wrote for the model is left out.
+type Transcript struct {
+	*Output
+	Full bool
+	// speaker and state are those of the last heading, which a run of like messages shares.
+	speaker, state string
+	// awaited are the ids of calls that were printed with their result.
+	awaited map[string]bool
+}
+
+func (t *Transcript) Print(message query.Message) {
+	if message.Injected && !t.Full {
+		return
+	}
+	var blocks []conversation.Block
+	for _, block := range message.Blocks {
+		if block.Result != nil && t.awaited[block.Result.CallID] {
+			delete(t.awaited, block.Result.CallID)
+		} else {
+			blocks = append(blocks, block)
+		}
+	}
+	if len(blocks) == 0 {
+		return
+	}
+	t.heading(message)
+	label := fmt.Sprintf("%4d ", message.Number)
+	for _, block := range blocks {
+		t.Printf("%s", t.Paint(Dim, label))
+		label = strings.Repeat(" ", len(label))
+		t.block(block, message.Hidden, label)
+	}
+	if message.CutShort {
+		t.Printf("%s%s\n", label, t.Paint(Yellow, "(cut short by the output limit)"))
+	}
+}
+
+// Speaker names who wrote a message.
+func Speaker(message *conversation.Message) string {
+	switch {
+	case message.Hidden:
+		return "Goose, for the model"
+	case message.IsPrompt():
+		return "You"
+	}
+	return "Goose"
+}
+
+// State says what has become of a message, if anything.
+func State(message query.Message) string {
+	switch {
+	case message.Copy != "":
+		return "only in copy " + message.Copy
+	case message.Erased:
+		return fmt.Sprintf("erased in Goose after revision %d", message.Revision)
+	case message.Stale:
+		return "unreadable in Goose; last good version"
+	case message.OutOfContext:
+		return "out of the model's context"
+	}
+	return ""
+}
+
+func (t *Transcript) heading(message query.Message) {
+	speaker, state := Speaker(message.Message), State(message)
+	if speaker == t.speaker && state == t.state && !message.IsPrompt() {
+		return
+	}
+	t.speaker, t.state = speaker, state
+	style := Green
+	if message.IsPrompt() {
+		style = Cyan
+	}
+	details := strings.TrimSpace(strings.TrimPrefix(Time(message.Time), Unknown) + "  " + Line(message.Model()))
+	t.Printf("\n%s  %s", t.Paint(Bold+";"+style, speaker), t.Paint(Dim, details))
+	if state != "" {
+		t.Printf("  %s", t.Paint(Yellow, "["+state+"]"))
+	}
+	t.Printf("\n")
+}
+
+func (t *Transcript) block(block conversation.Block, hidden bool, indent string) {
+	switch block.Kind {
+	case conversation.BlockReasoning:
+		t.folded(Dim, "(thinking) "+block.Text, indent)
+	case conversation.BlockCall:
+		t.call(block.Call, indent)
+	case conversation.BlockResult:
+		t.folded(Dim, "← "+block.Result.Text, indent)
+		t.attachments(block.Result, indent)
+	case conversation.BlockAttachment:
+		t.attachment(block.Attachment, indent)
+	case conversation.BlockNotice:
+		t.text(Dim, block.Text, indent)
+	case conversation.BlockError:
+		t.text(Red, "error: "+block.Text, indent)
+	case conversation.BlockUnknown:
+		t.text(Yellow, "(a block of the unknown type "+Line(block.Text)+")", indent)
+	case conversation.BlockUnreadable:
+		t.text(Red, "(unreadable: "+block.Text+")", indent)
+	default:
+		if hidden {
+			t.folded(Dim, block.Text, indent)
+		} else {
+			t.text(Plain, block.Text, indent)
+		}
+	}
+}
+
+// text continues the current line.
+func (t *Transcript) text(style Style, text, indent string) {
+	lead := ""
+	for line := range strings.SplitSeq(strings.TrimRight(Clean(text), "\n"), "\n") {
+		if line != "" {
+			_, _ = t.WriteString(lead + t.Paint(style, line))
+		}
+		_ = t.WriteByte('\n')
+		lead = indent
+	}
+}
+
+func (t *Transcript) folded(style Style, text, indent string) {
+	if !t.Full {
+		text = Fit(text, t.Width-len(indent)-1)
+	}
+	t.text(style, text, indent)
+}
+
+// Gist is the argument that says most about a call.
+func Gist(call *conversation.Call) string {
+	if call.File != nil {
+		return call.File.Path
+	}
+	if call.Command != "" {
+		return call.Command
+	}
+	var gist []string
+	for _, field := range call.Fields[:min(len(call.Fields), 4)] {
+		gist = append(gist, field.Name+"="+field.Value[:min(len(field.Value), 200)])
+	}
+	return strings.Join(gist, " ")
+}
+
+func (t *Transcript) call(call *conversation.Call, indent string) {
+	name, outcome, style := Fit(cmp.Or(call.Name, "(malformed call)"), 60), "", Dim
+	if call.Result != nil {
+		if t.awaited == nil {
+			t.awaited = map[string]bool{}
+		}
+		t.awaited[call.ID] = true
+	}
+	switch {
+	case call.Failed():
+		outcome, style = "failed: "+call.Error, Red
+		if call.Result != nil {
+			outcome += call.Result.Text
+		}
+	case call.Result == nil:
+		outcome = "no result"
+	case len(call.Result.Commits) > 0 && call.Command != "":
+		outcome = "commit " + call.Result.Commits[0].Hash
+	case strings.Contains(strings.TrimSpace(call.Result.Text), "\n"):
+		outcome = Plural(strings.Count(strings.TrimSpace(call.Result.Text), "\n")+1, "line")
+	default:
+		outcome = cmp.Or(strings.TrimSpace(call.Result.Text), "done")
+	}
+	t.Printf("%s", t.Paint(Yellow, "▸ "+name))
+	if t.Full {
+		t.callInFull(call, indent+"  ")
+		return
+	}
+	room := max(20, t.Width-len(indent)-Width(name)-8)
+	outcome = Fit(outcome, room/3)
+	t.Printf(" %s %s\n", Fit(Gist(call), room-Width(outcome)), t.Paint(style, "→ "+outcome))
+}
+
+func (t *Transcript) callInFull(call *conversation.Call, indent string) {
+	if call.Extension != "" {
+		t.Printf("%s", t.Paint(Dim, " ("+Line(call.Extension)+")"))
+	}
+	if call.Failed() {
+		t.Printf(" %s", t.Paint(Red, strings.TrimSpace("failed "+Line(call.Error))))
+	}
+	t.Printf("\n")
+	t.fields(call.Fields, indent)
+	if call.Result != nil {
+		t.Printf("%s%s", indent, t.Paint(Dim, "→ "))
+		t.text(Plain, call.Result.Text, indent+"  ")
+		t.fields(call.Result.Structured, indent+"  ")
+		t.attachments(call.Result, indent+"  ")
+	}
+}
+
+func (t *Transcript) fields(fields []conversation.Field, indent string) {
+	for _, field := range fields {
+		t.Printf("%s%s ", indent, t.Paint(Dim, Line(field.Name)+":"))
+		t.text(Plain, field.Value, indent+"  ")
+	}
+}
+
+func (t *Transcript) attachments(result *conversation.Result, indent string) {
+	for i := range result.Attachments {
+		t.Printf("%s", indent)
+		t.attachment(&result.Attachments[i], indent)
+	}
+}
+
+func (t *Transcript) attachment(a *conversation.Attachment, indent string) {
+	about := strings.Join([]string{a.Kind, a.Name, a.URI[:min(len(a.URI), 500)], a.MediaType}, " ")
+	if a.Data != "" {
+		about += ", " + Bytes(int64(len(a.Data)/4*3))
+	}
+	t.folded(Dim, strings.TrimSpace("["+Line(about)+"]\n"+a.Text), indent)
+}
