@@ -19,7 +19,7 @@ type sharedFile struct {
 func (p *planner) planShared(file sharedFile) error {
 	before := p.before.Shared[file.key]
 	// Goose rewrites config.yaml on meeting a new plugin: comments go, and a file that does not parse is replaced.
-	gooseRewrites := file.key == configFile && !p.removing
+	gooseRewrites := file.key == configFile && !p.removing && p.before.Files == nil
 	if len(file.entries)+len(before.Entries) == 0 && before.Backup == "" && !gooseRewrites {
 		return nil
 	}

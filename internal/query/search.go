@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,8 +22,12 @@ type SearchRequest struct {
 	// Limit 0 is no limit.
 	Limit int
 	// Ignore, if set, hides messages from the search, and with a nil entry and message, titles.
-	// It is called from several goroutines.
+	// It is called from several goroutines, and may take blocks out of a message to hide just those.
 	Ignore func(Conversation, *conversation.Entry, *conversation.Message) bool
+	// Mask, if set, rewrites each text before it is matched and cut into a snippet.
+	Mask func(string) string
+	// InFolder, if set, keeps the conversations and memory files whose folder it accepts.
+	InFolder func(string) bool
 }
 
 // Hit is a conversation or memory file that matches.
@@ -77,7 +82,7 @@ func (a Archive) Search(ctx context.Context, request SearchRequest) (SearchResul
 		}
 		defer opened.Close()
 		c := &corpus{archive: a, view: view, request: request, logs: map[int64]*logView{}}
-		found, err := opened.Search(ctx, index.Request{Query: query, Places: request.Places, Limit: request.Limit, Strict: request.Ignore != nil}, c)
+		found, err := opened.Search(ctx, index.Request{Query: query, Places: request.Places, Limit: request.Limit, Strict: request.Ignore != nil || request.Mask != nil}, c)
 		result := SearchResult{Hits: make([]Hit, len(found.Hits)), Total: found.Total, TotalExact: found.Exact}
 		for i := 0; i < len(found.Hits) && err == nil; i++ {
 			result.Hits[i], err = c.describe(found.Hits[i])
@@ -105,6 +110,9 @@ type logView struct {
 
 func (c *corpus) Candidates(logs []int64) ([]index.Candidate, error) {
 	found, err := c.view.Candidates(c.request.Filter, logs)
+	if accepts := c.request.InFolder; accepts != nil {
+		found = slices.DeleteFunc(found, func(candidate catalog.Candidate) bool { return !accepts(candidate.Folder) })
+	}
 	candidates := make([]index.Candidate, len(found))
 	for i, candidate := range found {
 		candidates[i] = index.Candidate{Log: candidate.Row, Conversation: candidate.Winner, LastActive: candidate.LastActive}
@@ -142,6 +150,12 @@ type texts struct {
 }
 
 func (t *texts) Each(span index.Span, places conversation.Place, visit func(index.Passage) bool) {
+	if mask, plain := t.request.Mask, visit; mask != nil {
+		visit = func(passage index.Passage) bool {
+			passage.Text = mask(passage.Text)
+			return plain(passage)
+		}
+	}
 	lost, more := t.Conversation.Row != t.Winner, true
 	ignores := func(entry *conversation.Entry, message *conversation.Message) bool {
 		return t.request.Ignore != nil && t.request.Ignore(t.Conversation, entry, message)
