@@ -19,6 +19,8 @@ const (
 	bytesInFlight = 24 << 20
 	// maxWorkers bounds memory on a large machine. Beyond it, reading the store sets the pace anyway.
 	maxWorkers = 6
+	// indexMemory is shared by the workers' unsealed shards.
+	indexMemory = 128 << 20
 )
 
 // batch is one change to the archive, made under its lock. Nothing derived shows until commit.
@@ -94,8 +96,12 @@ type job func(*index.Builder) error
 
 // parallel runs on all cores the jobs that produce submits, each with its size in bytes.
 func (b *batch) parallel(produce func(submit func(size int, work job) error) error) error {
-	for len(b.builders) < min(runtime.GOMAXPROCS(0), maxWorkers) {
-		b.builders = append(b.builders, index.NewBuilder(b.ctx, b.Archive.Home, b.merged))
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	if b.merged {
+		workers = min(workers, 2)
+	}
+	for len(b.builders) < workers {
+		b.builders = append(b.builders, index.NewBuilder(b.ctx, b.Archive.Home, indexMemory/workers))
 	}
 	type sizedJob struct {
 		work job

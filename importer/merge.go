@@ -48,7 +48,7 @@ func (b *batch) merge(shards []index.Shard) error {
 	for _, span := range spans {
 		byLog[span.Log] = append(byLog[span.Log], span)
 	}
-	builder := index.NewBuilder(b.ctx, b.Archive.Home, false)
+	builder := index.NewBuilder(b.ctx, b.Archive.Home, indexMemory)
 	for id, log := range b.logs {
 		if spans := byLog[log.Row]; len(spans) > 0 {
 			if err := b.indexAgain(builder, id, spans); err != nil {

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/blevesearch/bleve/v2/index/scorch"
-
 	"hansard/internal/conversation"
 	"hansard/internal/durable"
 )
@@ -22,12 +20,8 @@ import (
 const (
 	// documentText bounds what must be read from a log to check a phrase or make a snippet.
 	documentText = 128 << 10
-	// segmentCost bounds the memory that Bleve needs to build a segment. A posting costs 1 and a distinct term termCost.
-	segmentCost = 1_100_000
-	termCost    = 6
-	// A merged shard has up to mergedSegments segments' worth of text, built mergedBatch documents at a time.
-	mergedSegments = 24
-	mergedBatch    = 250
+	// fewPostings is what is not worth a shard of its own.
+	fewPostings = 100_000
 )
 
 // Folder is where a home keeps its shards.
@@ -45,28 +39,21 @@ type Shard struct {
 type Builder struct {
 	ctx    context.Context
 	folder string
-	// capacity is the cost at which a shard is sealed.
-	capacity int
-	merged   bool
+	// memory is the size in bytes at which a draft is sealed.
+	memory int
 
-	analyzer  *analyzer
-	open      Span
-	openText  int
-	documents []*document
-	postings  int
-	text      int64
+	analyzer *analyzer
+	open     Span
+	openText int
+	text     int64
 
 	shards []Shard
 	err    error
 }
 
-// NewBuilder makes shards quickly, or if merged is set, fewer and smaller ones.
-func NewBuilder(ctx context.Context, home string, merged bool) *Builder {
-	b := &Builder{ctx: ctx, folder: Folder(home), capacity: segmentCost, merged: merged, analyzer: newAnalyzer()}
-	if merged {
-		b.capacity *= mergedSegments
-	}
-	return b
+// NewBuilder makes shards as large as the given bytes of memory allow. Larger ones take less disk and less time to search.
+func NewBuilder(ctx context.Context, home string, memory int) *Builder {
+	return &Builder{ctx: ctx, folder: Folder(home), memory: memory, analyzer: newAnalyzer()}
 }
 
 // Add indexes one text of a passage. A log's passages must come in rising order.
@@ -87,21 +74,20 @@ func (b *Builder) EndDocument() {
 	if b.openText == 0 {
 		return
 	}
-	postings := b.analyzer.finish()
-	b.documents = append(b.documents, newDocument(b.open, postings, &b.analyzer.terms))
-	b.postings, b.text, b.openText = b.postings+len(postings)+termCost, b.text+int64(b.openText), 0
-	if b.postings+termCost*len(b.analyzer.terms) >= b.capacity {
+	b.analyzer.finish(b.open)
+	b.text, b.openText = b.text+int64(b.openText), 0
+	if b.analyzer.memory() >= b.memory || len(b.analyzer.spans) == maxDocuments {
 		b.seal()
 	}
 }
 
-// Absorb takes over another builder's unsealed documents if both have few, so that a small import makes one shard.
+// Absorb takes over another builder's unsealed documents if they are few, so that a small import makes one shard.
 func (b *Builder) Absorb(other *Builder) {
 	b.EndDocument()
 	other.EndDocument()
-	if b.postings+other.postings < segmentCost/16 {
-		b.documents, b.text, b.postings = append(b.documents, other.documents...), b.text+other.text, b.postings+other.postings
-		other.documents, other.text, other.postings = nil, 0, 0
+	if len(other.analyzer.terms) < fewPostings && len(b.analyzer.spans)+len(other.analyzer.spans) < maxDocuments {
+		b.analyzer.absorb(other.analyzer.draft)
+		b.text, other.analyzer, other.text = b.text+other.text, newAnalyzer(), 0
 	}
 }
 
@@ -116,35 +102,22 @@ func (b *Builder) Finish() ([]Shard, error) {
 func (b *Builder) Err() error { return b.err }
 
 func (b *Builder) seal() {
-	documents, shard := b.documents, Shard{Name: strings.ToLower(rand.Text()[:12]), Text: b.text}
-	b.analyzer.slots, b.analyzer.numbers = nil, nil
-	b.analyzer, b.documents, b.postings, b.text = newAnalyzer(), nil, 0, 0
-	if len(documents) == 0 || b.err != nil {
+	draft, shard := b.analyzer.draft, Shard{Name: strings.ToLower(rand.Text()[:12]), Text: b.text}
+	b.analyzer, b.text = newAnalyzer(), 0
+	if len(draft.spans) == 0 || b.err != nil {
 		return
 	}
-	if b.err = b.write(filepath.Join(b.folder, shard.Name), documents); b.err == nil {
+	if b.err = b.write(filepath.Join(b.folder, shard.Name), draft); b.err == nil {
 		shard.Size, shard.Checksum, b.err = measure(filepath.Join(b.folder, shard.Name), true)
 		b.shards = append(b.shards, shard)
 	}
 }
 
-func (b *Builder) write(path string, documents []*document) error {
+func (b *Builder) write(path string, draft *draft) error {
 	if err := errors.Join(b.ctx.Err(), durable.Check(path), os.MkdirAll(b.folder, 0o700)); err != nil {
 		return err
 	}
-	batch := len(documents)
-	if b.merged {
-		batch = mergedBatch
-	}
-	builder, err := scorch.NewBuilder(map[string]any{"path": path, "buildPathPrefix": b.folder, "batchSize": batch, "mergeMax": 1000})
-	for i := 0; i < len(documents) && err == nil; i++ {
-		err = errors.Join(builder.Index(documents[i]), b.ctx.Err())
-		documents[i] = nil
-	}
-	if err == nil {
-		err = builder.Close()
-	}
-	if err != nil {
+	if err := writeShard(b.ctx, path, b.folder, draft); err != nil {
 		return fmt.Errorf("write index shard %s: %w", path, err)
 	}
 	return errors.Join(durable.SyncDir(path), durable.SyncDir(b.folder))
