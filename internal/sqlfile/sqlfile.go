@@ -18,6 +18,9 @@ import (
 
 // URI names a database file so that no character of its path is taken for an option.
 func URI(path, options string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
 	path = filepath.ToSlash(path)
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
