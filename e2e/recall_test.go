@@ -59,7 +59,7 @@ func wantAll(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
+			t.Errorf("no %q in:\n%s", part, text[max(0, len(text)-2000):])
 		}
 	}
 }

@@ -26,8 +26,9 @@ type resumed struct {
 func TestResumeOfAClearedSession(t *testing.T) {
 	withBothGooses(t, func(t *testing.T, m *realgoose.Machine) {
 		m.Endpoint.Script(
+			realgoose.Reply("Again", "Still here."),
 			realgoose.Rule{When: "Plant a quince", Steps: []realgoose.Step{realgoose.Shell("echo sapling"), {Text: "Planted."}}},
-			realgoose.Rule{When: "Where are we", Steps: []realgoose.Step{realgoose.Shell("pwd"), {Text: "In the garden."}}})
+			realgoose.Rule{When: "Where are we", Steps: []realgoose.Step{realgoose.Shell("pwd"), {Text: "In the garden.", Usage: realgoose.Usage{Input: 107, Output: 3}}}})
 		garden, launched := m.Dir, filepath.Join(m.Home, "launched")
 		id := m.Run("Plant a quince", "--with-extension", "touch "+launched)
 		if held := realgoose.HansardJSON[resumed](m, "resume", id, "--text", "-Water it"); held.PutBack || held.SessionID != id {
@@ -62,7 +63,7 @@ func TestResumeOfAClearedSession(t *testing.T) {
 				Input int `json:"input_tokens"`
 			}
 		}](m, "usage")
-		if want := 100 * len(m.Endpoint.Requests(realgoose.Chat)); usage.Totals.Input != want {
+		if want := 100*len(m.Endpoint.Requests(realgoose.Chat)) + 7; usage.Totals.Input != want {
 			t.Errorf("%d input tokens are counted, and %d were used", usage.Totals.Input, want)
 		}
 	})
@@ -93,10 +94,10 @@ func TestResumeOfForeignConversations(t *testing.T) {
 			m.Try(m.HansardCommand("import"))
 		}
 		delete(m.Env, "HANSARD_GOOSE_DIR")
-		for _, word := range []string{"kohlrabi", "radish", "rhubarb", "raisin", "spinach", "shallot"} {
+		for _, word := range []string{"kale", "radish", "rhubarb", "raisin", "spinach", "shallot"} {
 			hit := realgoose.HansardJSON[struct{ Hits []resumed }](m, "search", word).Hits[0]
 			m.Hansard("resume", hit.ID, "--text", "Go on")
-			wantAll(t, lastChat(m).Text()+string(lastChat(m).Body), word)
+			wantAll(t, string(lastChat(m).Body), word)
 		}
 	})
 }

@@ -105,6 +105,11 @@ func (e Extension) String() string {
 	return text
 }
 
+func (e Extension) sameAs(other Extension) bool {
+	return e.Enabled == other.Enabled && e.String() == other.String() && maps.Equal(e.Headers, other.Headers) &&
+		(e.Timeout == other.Timeout || other.Timeout == 0)
+}
+
 // at returns the extension as it runs once the bundle's files are in the folder plugin.
 func (e Extension) at(plugin string) Extension {
 	expand := func(word string) string {

@@ -246,6 +246,11 @@ func (configFormat) put(text []byte, entries map[string]Extension) ([]byte, erro
 		for _, name := range sortedKeys(entries) {
 			e := entries[name]
 			e.Name, e.Enabled = name, true
+			// Goose writes an entry again in a style of its own, which is no reason to touch the file.
+			var present Extension
+			if valueOf(extensions, name).Decode(&present) == nil && present.sameAs(e) {
+				continue
+			}
 			if err := valueOf(extensions, name).Encode(e); err != nil {
 				return err
 			}
