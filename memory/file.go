@@ -44,6 +44,10 @@ type File struct {
 	Content []byte
 	// Blanked is set if credentials were taken out of Content.
 	Blanked bool
+	// Home is the user's home folder on the machine that it was read on.
+	Home string
+	// Foreign is set if that was another machine.
+	Foreign bool
 }
 
 // Skip is a file that was found and left out.

@@ -3,6 +3,7 @@ package memory
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ const (
 // Project is a folder that Goose has worked in.
 type Project struct {
 	Folder string
-	// Touched are the paths that its tools named, absolute or relative to Folder.
+	// Touched are the folders or files that its tools named, absolute or relative to Folder.
 	Touched []string
 }
 
@@ -33,6 +34,8 @@ type Places struct {
 	// Projects are in order of importance, which Found keeps.
 	Projects []Project
 	Nests    []string
+	// Archived has the origin of each file that is in the archive. Those stay followed while they exist.
+	Archived map[string]Origin
 }
 
 // Found is the result of one search.
@@ -57,6 +60,11 @@ func Find(places Places) Found {
 	}
 	for _, project := range places.Projects {
 		f.project(project)
+	}
+	for _, path := range slices.Sorted(maps.Keys(places.Archived)) {
+		if !f.done[step{action: "skip", path: path}] {
+			f.take(path, places.Archived[path])
+		}
 	}
 	f.Skipped = slices.DeleteFunc(f.Skipped, func(skip Skip) bool { return f.kept[skip.Path] != nil })
 	return f.Found
@@ -97,10 +105,17 @@ func (f *finder) take(path string, origin Origin) *File {
 		return f.kept[path]
 	}
 	f.Tried = append(f.Tried, path)
+	if f.Archived[path].Kind == Recipe {
+		origin.Kind = Recipe // So that it is blanked, however it was reached.
+	}
 	file, err := f.guard.read(path, origin)
 	if err != nil {
 		f.skip(path, err)
 		return nil
+	}
+	file.Home = f.UserHome
+	if first, archived := f.Archived[path]; archived {
+		file.Origin = first // Being reached another way is no new version.
 	}
 	if target := resolved(path); target != path {
 		f.Tried = append(f.Tried, target)

@@ -41,13 +41,31 @@ func PlanRestore(places Places, files []File, to string) []Step {
 	guard := newGuard(places.Settings, places.configDirs())
 	steps := make([]Step, len(files))
 	for i, file := range files {
-		target := file.Path
-		if to != "" {
-			target = filepath.Join(to, unrooted(file.Path))
+		switch target := rehome(file, places.UserHome); {
+		case to != "":
+			steps[i] = guard.plan(file, filepath.Join(to, unrooted(file.Path)))
+		case file.Foreign && !guard.mayArrive(target):
+			steps[i] = Step{Path: target, Action: Refuse, Reason: "another machine may not put this kind of file in place"}
+		default:
+			steps[i] = guard.plan(file, target)
 		}
-		steps[i] = guard.plan(file, target)
+		steps[i].current.Home = places.UserHome
 	}
 	return steps
+}
+
+// rehome moves what lay in another machine's home folder to this one's.
+func rehome(file File, userHome string) string {
+	rest, inside := strings.CutPrefix(unrooted(file.Path), unrooted(file.Home)+string(filepath.Separator))
+	if file.Foreign && file.Home != "" && inside {
+		return filepath.Join(userHome, rest)
+	}
+	return filepath.Clean(file.Path)
+}
+
+// mayArrive keeps a path that came through a remote from naming, say, a shell's start-up file.
+func (g guard) mayArrive(target string) bool {
+	return !namesCredential(target) && isType(target, proseTypes+codeTypes+dataTypes+"build-catalog ")
 }
 
 // unrooted makes a path of any system relative, with no way up.

@@ -31,6 +31,12 @@ type Store interface {
 	Open(ctx context.Context) (Snapshot, error)
 }
 
+// Watchable is a Store that can say where its changes show. Any other is watched at its Path.
+type Watchable interface {
+	// Watched returns files, and folders whose entries count if their names end in suffix. None need exist.
+	Watched() (files, folders []string, suffix string)
+}
+
 // Stat is the outward state of a store.
 type Stat struct {
 	Exists bool

@@ -90,7 +90,7 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
 			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "), log.Row, log.ID.Short(),
 		},
-		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), jsonList(s.Files), jsonList(s.Commits)},
+		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), jsonList(s.Files), jsonList(s.Commits), strings.Join(s.Visited, "\n")},
 		outline:  packOutline(s.Outline), account: packAccount(s.Account), spends: packSpends(s.Account.Spends),
 		claims: s.Claims, origins: s.Origins,
 	}
@@ -122,7 +122,7 @@ func (u *Update) Put(e *Entry) {
 	u.exec("INSERT INTO logs ("+logColumns+","+summaryColumns+") VALUES ("+marks(len(fields))+")", fields...)
 	u.exec("INSERT INTO details VALUES (?,?,?)", e.Row, e.outline, e.account)
 	u.exec("INSERT INTO spends VALUES (?,?)", e.Row, e.spends)
-	u.exec("INSERT INTO activity VALUES (?,?,?,?,?)", e.activity...)
+	u.exec("INSERT INTO activity VALUES (?,?,?,?,?,?)", e.activity...)
 	for _, claim := range e.claims {
 		u.exec("INSERT OR IGNORE INTO claims VALUES (?,?,?)", e.Row, claim.Child, claim.At)
 	}

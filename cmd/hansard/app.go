@@ -14,6 +14,7 @@ import (
 	"hansard/internal/config"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
+	"hansard/memory"
 	"hansard/sources"
 	"hansard/sources/goose"
 )
@@ -31,7 +32,10 @@ type app struct {
 }
 
 // harnesses is the wiring: every source of sessions.
-func harnesses() []sources.Source { return []sources.Source{goose.Source{}} }
+// remembered are stores to offer besides those that the environment gives.
+func harnesses(remembered ...string) []sources.Source {
+	return []sources.Source{goose.Source{Known: remembered}}
+}
 
 // load finds the home and reads its settings. It opens nothing else.
 func (a *app) load() (err error) {
@@ -41,7 +45,7 @@ func (a *app) load() (err error) {
 	if a.config, err = config.Load(a.home); err != nil {
 		return err
 	}
-	a.archive = query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: a.home}, Sources: harnesses(), Exclude: a.config.Exclude}}
+	a.archive = query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: a.home}, Sources: append(harnesses(), memory.Source{}), Exclude: a.config.Exclude}}
 	return nil
 }
 
@@ -58,13 +62,16 @@ func (a *app) brief(run func(ctx context.Context, args []string) error) func(*co
 		if err := a.load(); err != nil {
 			return err
 		}
+		if dryRun, _ := command.Flags().GetBool("dry-run"); !dryRun {
+			_ = a.remember() // A home that cannot be written can still be read.
+		}
 		return run(command.Context(), args)
 	}
 }
 
 // followed returns the harnesses that the settings follow.
-func (a *app) followed() []sources.Source {
-	return slices.DeleteFunc(harnesses(), func(source sources.Source) bool { return !a.config.SourceEnabled(source.Name()) })
+func (a *app) followed(remembered ...string) []sources.Source {
+	return slices.DeleteFunc(harnesses(remembered...), func(source sources.Source) bool { return !a.config.SourceEnabled(source.Name()) })
 }
 
 func harnessNames() (names []string) {

@@ -22,6 +22,7 @@ type showOptions struct {
 	messages              string
 	last                  int
 	full, noPager, asJSON bool
+	instructions          bool
 }
 
 func newShowCommand(a *app) *cobra.Command {
@@ -46,6 +47,7 @@ func newShowCommand(a *app) *cobra.Command {
 	flags.StringVar(&options.messages, "messages", "", "show this `range` of messages: 12, 12-20, 12- or -20")
 	flags.IntVar(&options.last, "last", 0, "show the last `N` messages")
 	flags.BoolVar(&options.full, "full", false, "unfold tool calls and reasoning, and add what Goose wrote for the model")
+	flags.BoolVar(&options.instructions, "instructions", false, "list the versions of the instruction files known at its time instead")
 	flags.BoolVar(&options.noPager, "no-pager", false, "do not use a pager")
 	command.MarkFlagsMutuallyExclusive("messages", "last")
 	addJSONFlag(command, &options.asJSON)
@@ -62,6 +64,9 @@ func runShow(ctx context.Context, a *app, id string, options showOptions) error 
 		return err
 	}
 	defer t.Close()
+	if options.instructions {
+		return showInstructions(ctx, a, t.Conversation, options.asJSON)
+	}
 	from, to := 0, len(t.Entries)
 	if first > 1 {
 		from = t.IndexOf(first)

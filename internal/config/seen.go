@@ -79,13 +79,42 @@ func Remember(home string, more Seen) (Seen, error) {
 			return err
 		}
 		seen.Add(more)
-		data, err := json.MarshalIndent(seen, "", "  ")
+		return seen.save(home)
+	})
+	return seen, err
+}
+
+// Unfollow drops a remembered name, or a path with all that lies below it, and returns what it dropped.
+func Unfollow(home, place string) (dropped []string, err error) {
+	folder, err := Absolute(place)
+	if err != nil {
+		return nil, err
+	}
+	err = exclusively(home, func() error {
+		seen, err := LoadSeen(home)
 		if err != nil {
 			return err
 		}
-		return durable.WriteFile(SeenPath(home), append(data, '\n'))
+		for _, list := range seen.lists() {
+			*list = slices.DeleteFunc(*list, func(item string) bool {
+				drop := item == place || Within(folder, item)
+				if drop {
+					dropped = append(dropped, item)
+				}
+				return drop
+			})
+		}
+		return seen.save(home)
 	})
-	return seen, err
+	return dropped, err
+}
+
+func (s *Seen) save(home string) error {
+	data, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(SeenPath(home), append(data, '\n'))
 }
 
 // Add merges more into s and reports whether any of it was new.

@@ -91,6 +91,9 @@ type Call struct {
 	File    *FileAccess `json:"file,omitempty"`
 	// Result is set by PairCalls.
 	Result *Result `json:"-"`
+
+	// pathWords are what a sketch keeps of Command.
+	pathWords []string
 }
 
 // Failed reports whether the call was malformed or its paired result is a failure.

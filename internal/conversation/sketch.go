@@ -85,8 +85,8 @@ func sketch(message *Message, names map[string]string) *Message {
 			small.Blocks = append(small.Blocks, Block{Kind: BlockResult, Result: &Result{
 				CallID: result.CallID, Failure: result.Failure, Commits: result.Commits, Child: result.Child, Unknown: result.Unknown,
 			}})
-		case block.Kind == BlockUnknown:
-			small.Blocks = append(small.Blocks, Block{Kind: BlockUnknown})
+		case block.Kind == BlockUnknown || block.Kind == BlockFile:
+			small.Blocks = append(small.Blocks, Block{Kind: block.Kind})
 		}
 	}
 	return small
@@ -94,6 +94,7 @@ func sketch(message *Message, names map[string]string) *Message {
 
 func sketchCall(call *Call, intern func(string) string) *Call {
 	small := &Call{ID: call.ID, Name: intern(call.Name), Extension: intern(call.Extension), Error: call.Error}
+	eachPathWord(call.Command[:min(len(call.Command), commandReach)], func(word string) { small.pathWords = append(small.pathWords, intern(word)) })
 	if mayCommit(call.Command) {
 		small.Command = "commit"
 	}

@@ -70,6 +70,8 @@ type Summary struct {
 	// Passages is the number of distinct texts, and Origins the marks of the first messages.
 	Passages int
 	Origins  []Mark
+	// Visited are the folders below Folder that tool calls named, relative to it and with slashes.
+	Visited []string
 	// Damage describes unreadable rows of the latest revision.
 	Damage string
 }
@@ -94,6 +96,7 @@ func (t *Timeline) Summary() *Summary {
 	}
 	PairCalls(messages)
 	s.tally(messages)
+	s.Visited = visitedFolders(s.Folder, messages)
 	s.settle(t, messages)
 	s.Damage = describeDamage(t.damage(), s.Outline.Entries)
 	return s
@@ -230,6 +233,10 @@ func (s *Summary) settle(t *Timeline, messages []*Message) {
 	}
 	if s.LastActive.IsZero() {
 		s.LastActive = s.StartedAt
+	}
+	// A memory file has no time but that of its versions.
+	if len(messages) > 0 && len(messages[0].Blocks) == 1 && messages[0].Blocks[0].Kind == BlockFile {
+		s.touch(t.revisions[len(t.revisions)-1].At)
 	}
 	if len(s.Models) == 0 {
 		s.addModel(s.Model)

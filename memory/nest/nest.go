@@ -57,6 +57,9 @@ func require(dir string) error {
 	return nil
 }
 
+// RegistryPath is the file in a hansard home that changes when a nest becomes known.
+func RegistryPath(home string) string { return filepath.Join(home, registryFile) }
+
 // Remember adds dir to the nests that Known lists for the hansard home.
 func Remember(home, dir string) error {
 	dir, err := filepath.Abs(dir)
