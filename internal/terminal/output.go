@@ -100,12 +100,18 @@ func (o *Output) Paint(style Style, text string) string {
 
 // JSON prints a value, indented on a terminal.
 func JSON[T any](o *Output, value T) error {
-	encoder := json.NewEncoder(inertJSON{o})
-	encoder.SetEscapeHTML(false)
+	encoder := JSONEncoder(o)
 	if o.IsTerminal {
 		encoder.SetIndent("", "  ")
 	}
 	return encoder.Encode(value)
+}
+
+// JSONEncoder writes JSON that is safe to print.
+func JSONEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(inertJSON{w})
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // inertJSON escapes the control characters that JSON allows in a string and a terminal obeys.
