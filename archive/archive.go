@@ -138,9 +138,10 @@ func (a Archive) pendingPath() string { return filepath.Join(a.Home, "pending") 
 // SetPending notes, before logs change, that what is derived from them may fall behind.
 func (a Archive) SetPending() error { return os.WriteFile(a.pendingPath(), nil, 0o600) }
 
+// Pending reports whether a change, or a forget, is under way or was interrupted.
 func (a Archive) Pending() bool {
 	_, err := os.Stat(a.pendingPath())
-	return err == nil
+	return err == nil || a.Forgetting()
 }
 
 func (a Archive) ClearPending() error {

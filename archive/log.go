@@ -51,8 +51,12 @@ func ParseLog(id LogID, path string, data []byte) (*Log, error) {
 		Reader: Reader{file: bytes.NewReader(data), size: size},
 		ID:     id, Size: size, path: path, data: data, lists: map[string][]int32{}, next: map[string]int32{},
 	}
-	if first, err := l.frame(0); err == nil {
-		if err := l.readHeader(first.lines[0]); err != nil {
+	// A header that was lost is written again with the next revision.
+	for offset := int64(0); offset < size && l.Header.Format == 0; {
+		var frame *frame
+		if frame, offset = l.nextFrame(offset); frame == nil {
+			continue
+		} else if err := l.readHeader(frame.lines[0]); err != nil {
 			return nil, err
 		}
 	}

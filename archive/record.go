@@ -76,6 +76,8 @@ type Commit struct {
 	Mends bool `json:"mends,omitempty"`
 	// Salvaged marks a revision that a reader made up from rows whose commit was lost.
 	Salvaged bool `json:"-"`
+	// End is the log's length after the revision, as a replay found it.
+	End int64 `json:"-"`
 }
 
 // RowList is a table's rows in a revision: the first Keep of the revision before, then runs of {first, count}.

@@ -92,7 +92,7 @@ func (r *replay) records(frame *frame) error {
 		case typeRow:
 			err = errBadRow
 		case typeCommit:
-			err = r.commit(line.text)
+			err = r.commit(line.text, frame.end)
 		case typeSession:
 			var session SessionRecord
 			if err = json.Unmarshal(raw.Bytes(line.text), &session); err == nil {
@@ -138,8 +138,8 @@ func (r *replay) row(line line, at Location) {
 	}
 }
 
-func (r *replay) commit(text string) error {
-	var commit Commit
+func (r *replay) commit(text string, end int64) error {
+	commit := Commit{End: end}
 	if err := json.Unmarshal(raw.Bytes(text), &commit); err != nil {
 		return err
 	}

@@ -36,6 +36,10 @@ type batch struct {
 	// ownWriter is this home's writer id, if it has one yet.
 	ownWriter  string
 	reconciled bool
+	// stones are the tombstones that can be read, and stonesErr tells of the others. purged is set if they were just applied.
+	stones    *archive.Tombstones
+	stonesErr error
+	purged    bool
 
 	// mutex guards what follows while workers run.
 	mutex    sync.Mutex

@@ -28,6 +28,10 @@ func (im *Importer) change(ctx context.Context, work func(*batch) error) error {
 
 // changeLocked runs work in a batch whose catalog has caught up with the logs, or been rebuilt if it had to be.
 func (im *Importer) changeLocked(ctx context.Context, work func(*batch) error) error {
+	return im.honouring(ctx, func() error { return im.writeOrRebuild(ctx, work) })
+}
+
+func (im *Importer) writeOrRebuild(ctx context.Context, work func(*batch) error) error {
 	update, err := catalog.Write(im.Archive.Home)
 	if err == nil {
 		err = im.runBatch(&batch{ctx: ctx, update: update}, work)
@@ -40,6 +44,7 @@ func (im *Importer) changeLocked(ctx context.Context, work func(*batch) error) e
 
 func (im *Importer) runBatch(b *batch, work func(*batch) error) error {
 	b.Importer, b.ownWriter = im, im.Archive.Writer()
+	b.stones, b.stonesErr = im.Archive.Tombstones()
 	defer b.update.Close()
 	if err := b.load(b.update.View); err != nil {
 		return err
@@ -70,6 +75,7 @@ func (im *Importer) rehearse(ctx context.Context, work func(*batch) error) error
 			return err
 		}
 	}
+	b.stones, b.stonesErr = im.Archive.Tombstones()
 	return work(b)
 }
 
@@ -119,7 +125,7 @@ func (im *Importer) Rebuild(ctx context.Context, options RebuildOptions) error {
 }
 
 func (im *Importer) RebuildLocked(ctx context.Context, options RebuildOptions) error {
-	return im.rebuildLocked(ctx, options, func(*batch) error { return nil })
+	return im.honouring(ctx, func() error { return im.rebuildLocked(ctx, options, func(*batch) error { return nil }) })
 }
 
 func (im *Importer) rebuildLocked(ctx context.Context, options RebuildOptions, then func(*batch) error) error {

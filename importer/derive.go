@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
-	"strings"
 
 	"hansard/archive"
 	"hansard/archive/catalog"
@@ -27,17 +25,19 @@ func (b *batch) reconcile() error {
 			b.remove(log)
 		}
 	}
-	stale := func(id archive.LogID) bool {
-		log, known := b.logs[id]
-		return !known || log.Size != sizes[id]
+	var stale, conversations []archive.LogID
+	for id, size := range sizes {
+		if log, known := b.logs[id]; !known || log.Size != size {
+			stale = append(stale, id)
+		}
 	}
-	var conversations []archive.LogID
-	for _, id := range slices.SortedFunc(maps.Keys(sizes), func(a, b archive.LogID) int { return strings.Compare(a.Name+a.Writer, b.Name+b.Writer) }) {
-		if !stale(id) {
-			continue
-		} else if !id.IsStore() {
+	if err := b.screen(stale); err != nil {
+		return err
+	}
+	for _, id := range sortedIDs(stale) {
+		if !id.IsStore() {
 			conversations = append(conversations, id)
-		} else if err := b.deriveStore(id); err != nil {
+		} else if err := b.deriveStore(id); err != nil && !isUnreadable(err) {
 			return err
 		}
 	}
@@ -57,6 +57,10 @@ func (b *batch) reconcile() error {
 func (b *batch) remove(log catalog.Log) {
 	b.update.Remove(log)
 	delete(b.logs, log.ID)
+	if log.ID.IsStore() {
+		// The next snapshot starts the log anew, and so must record every session.
+		b.putStore(b.resetStore(log.ID), nil)
+	}
 	// Whatever Goose still has of it must be read again.
 	for id, store := range b.stores {
 		if store.Proven != "" {
@@ -69,17 +73,14 @@ func (b *batch) remove(log catalog.Log) {
 
 func (b *batch) deriveStore(id archive.LogID) error {
 	before, known := b.logs[id]
-	log, err := b.Archive.Open(id)
+	log, err := b.open(id)
 	if err != nil {
 		return err
 	}
 	if known && (log.Header.Format == 0 || log.Header.Generation == before.Header.Generation) {
 		log.Expect(before.Length)
 	}
-	store := b.stores[id]
-	store.ID, store.Last, store.Proven = id, archive.Snapshot{}, ""
-	b.update.ClearRecorded(id)
-	maps.DeleteFunc(b.recorded, func(_ archive.LogID, record catalog.Recorded) bool { return record.Store == id })
+	store := b.resetStore(id)
 	err = log.Replay(b.ctx, archive.Visitor{Snapshot: func(snapshot archive.Snapshot) {
 		b.record(id, snapshot)
 		store.Last = snapshot
@@ -90,6 +91,15 @@ func (b *batch) deriveStore(id archive.LogID) error {
 	store.Source, store.Path = cmp.Or(log.Header.Source, store.Source), cmp.Or(log.Header.Store, store.Path)
 	b.putStore(store, log)
 	return nil
+}
+
+// resetStore drops all that was derived from a store's log.
+func (b *batch) resetStore(id archive.LogID) catalog.Store {
+	store := b.stores[id]
+	store.ID, store.Last, store.Proven = id, archive.Snapshot{}, ""
+	b.update.ClearRecorded(id)
+	maps.DeleteFunc(b.recorded, func(_ archive.LogID, record catalog.Recorded) bool { return record.Store == id })
+	return store
 }
 
 // record applies a snapshot's sessions to the catalog.
@@ -160,7 +170,7 @@ func (b *batch) derive(builder *index.Builder, id archive.LogID, afresh bool) (*
 	}
 	b.mutex.Unlock()
 
-	log, err := b.Archive.Open(id)
+	log, err := b.open(id)
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +204,10 @@ func (b *batch) derive(builder *index.Builder, id archive.LogID, afresh bool) (*
 }
 
 func (b *batch) deriveAgain(builder *index.Builder, id archive.LogID) error {
-	return b.deriveWhole(builder, id, false, "", "")
+	if err := b.deriveWhole(builder, id, false, "", ""); !isUnreadable(err) {
+		return err
+	}
+	return nil
 }
 
 func (b *batch) deriveWhole(builder *index.Builder, id archive.LogID, afresh bool, seen, probe string) error {
@@ -235,6 +248,25 @@ func (d *derivation) finish(seen, probe string) error {
 		b.unflushed = append(b.unflushed, log.ID)
 	}
 	return b.update.Err()
+}
+
+// unreadableError is a log that cannot be opened, or has a newer format. It is left as it is, stops nothing else,
+// and is tried again at the next catch-up.
+type unreadableError struct{ error }
+
+func (e unreadableError) Unwrap() error { return e.error }
+
+func isUnreadable(err error) bool {
+	_, is := errors.AsType[unreadableError](err)
+	return is
+}
+
+func (b *batch) open(id archive.LogID) (*archive.Log, error) {
+	log, err := b.Archive.Open(id)
+	if err != nil {
+		return nil, unreadableError{err}
+	}
+	return log, nil
 }
 
 func isInterrupt(err error) bool {

@@ -3,6 +3,9 @@ package importer
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +37,8 @@ type pass struct {
 	// holders has, for each key in the store, the log that now holds it; none if it was not read.
 	holders map[sources.Key]archive.LogID
 	omitted []sources.Session
+	// copies are sessions that turned out to be forgotten conversations.
+	copies []subject
 }
 
 func newPass(b *batch, source sources.Source, store sources.Store, options Options) *pass {
@@ -76,19 +81,39 @@ func (p *pass) run() error {
 
 func (p *pass) begin() (err error) {
 	p.id = archive.LogID{Writer: p.ownWriter, Name: archive.StoreName(p.source.Name(), p.store.Path())}
-	if p.dryRun {
-		return nil
+	if p.dryRun || p.stonesErr != nil {
+		return p.stonesErr // without a tombstone, an import could bring back what it forbids
 	}
 	if p.id.Writer, err = p.Archive.EnsureWriter(); err != nil {
 		return err
 	}
 	p.ownWriter = p.id.Writer
-	if !p.reconciled && (!p.options.Probe || p.Archive.Pending()) {
+	if !p.reconciled && (!p.options.Probe || p.Archive.Pending() || p.storeLogFault() != nil) {
 		if err := p.reconcile(); err != nil {
 			return err
 		}
 	}
 	return p.Archive.SetPending()
+}
+
+// storeLogFault says why the store's log is not as the catalog has it, in which case appending could overwrite it.
+func (p *pass) storeLogFault() error {
+	known := p.logs[p.id]
+	file, err := os.OpenFile(p.Archive.Path(p.id), os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrNotExist) && known.Size == 0 {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Size() == known.Size {
+		return err
+	}
+	log, err := p.Archive.Open(p.id)
+	if err == nil && (log.Length > 0 || known.Length > 0) {
+		err = fmt.Errorf("%s has changed", p.Archive.Path(p.id))
+	}
+	return err
 }
 
 func (p *pass) header(kind string) archive.Header {
@@ -98,6 +123,10 @@ func (p *pass) header(kind string) archive.Header {
 // read runs on the one goroutine that may use the snapshot, and hands the rows to a worker.
 func (p *pass) read(snapshot sources.Snapshot, listed sources.Session, submit func(int, job) error) error {
 	s := p.newSession(listed)
+	if s.buried && len(s.owners) == 0 {
+		s.omit()
+		return nil
+	}
 	if p.options.Probe && listed.Probe != "" {
 		if i := slices.IndexFunc(s.owners, func(log catalog.Log) bool { return log.Probe == listed.Probe && !log.LogDamaged }); i >= 0 {
 			s.settle(unchanged, s.owners[i].ID)
@@ -124,6 +153,9 @@ func (p *pass) finish(stat sources.Stat, snapshot sources.Snapshot) error {
 	if p.dryRun {
 		return nil
 	}
+	if err := p.buryCopies(); err != nil {
+		return err
+	}
 	var rest []raw.Row
 	if snapshot != nil {
 		var err error
@@ -132,9 +164,14 @@ func (p *pass) finish(stat sources.Stat, snapshot sources.Snapshot) error {
 		}
 		p.storeErr = errors.Join(p.storeErr, err)
 	}
+	rest, _ = p.permitted(p.id, rest)
+	logFault := p.storeLogFault()
+	if logFault != nil {
+		p.storeErr = errors.Join(p.storeErr, fmt.Errorf("no snapshot was recorded: %w", logFault))
+	}
 	next.Partial = p.options.Probe || !p.options.Since.IsZero() || p.failed || p.storeErr != nil
 	return p.sealDuring(func() error {
-		if err := p.flush(); err != nil {
+		if err := p.flush(); err != nil || logFault != nil {
 			return err
 		}
 		store := p.stores[p.id]

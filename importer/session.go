@@ -29,33 +29,46 @@ type session struct {
 	// owners are the logs that have had its key, oldest first, and free the log that the next would get.
 	owners []catalog.Log
 	free   archive.LogID
+	// freeOwner is the number of that next owner. buried is set if an earlier one was forgotten: then there is no next.
+	freeOwner int
+	buried    bool
 }
 
 func (p *pass) newSession(listed sources.Session) *session {
 	s := &session{pass: p, listed: listed}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for {
-		s.free = archive.LogID{Writer: p.id.Writer, Name: archive.ConversationName(p.source.Name(), p.store.Path(), listed.Key, len(s.owners)+1)}
-		log, exists := p.logs[s.free]
-		if !exists {
-			return s
+	ownerLog := func(owner int) archive.LogID {
+		return archive.LogID{Writer: p.id.Writer, Name: archive.ConversationName(p.source.Name(), p.store.Path(), listed.Key, owner)}
+	}
+	for s.freeOwner = 1; ; s.freeOwner++ {
+		s.free = ownerLog(s.freeOwner)
+		if log, exists := p.logs[s.free]; exists {
+			s.owners = append(s.owners, log)
+		} else if p.stones.HasLog(s.free) {
+			s.buried = true
+		} else if p.recorded[s.free].Log == "" || p.recorded[ownerLog(s.freeOwner+1)].Log == "" {
+			return s // a lost log is begun again only if no later owner took over its key
 		}
-		s.owners = append(s.owners, log)
 	}
 }
 
 // take archives the session's rows if they differ from its log's head.
 func (s *session) take(builder *index.Builder, rows []raw.Row) error {
-	if s.excluded(rows) {
+	if s.excluded(rows) || s.forgotten(rows) {
 		s.omit()
 		return nil
 	}
 	state := raw.NewState(rows)
-	for _, log := range s.owners {
-		if !log.LogDamaged && (log.Fingerprint == state.Fingerprint || log.Seen == state.Fingerprint) {
-			s.noteProbe(log)
-			s.settle(unchanged, log.ID)
+	seen := state.Fingerprint
+	if s.archived(seen, seen) {
+		return nil
+	}
+	if blanked, differs := s.permitted(s.free, rows); differs {
+		if s.forgotten(blanked) {
+			s.omit()
+			return nil
+		} else if state = raw.NewState(blanked); s.archived(state.Fingerprint, seen) {
 			return nil
 		}
 	}
@@ -65,9 +78,25 @@ func (s *session) take(builder *index.Builder, rows []raw.Row) error {
 	case s.dryRun:
 		s.rehearse(rows)
 	default:
-		return s.write(builder, state, state.Fingerprint)
+		err := s.write(builder, state, seen)
+		if !isUnreadable(err) {
+			return err
+		}
+		s.skip(err)
 	}
 	return nil
+}
+
+// archived settles the session if a log's head has the fingerprint. seen is its fingerprint in the store.
+func (s *session) archived(fingerprint, seen string) bool {
+	for _, log := range s.owners {
+		if !log.LogDamaged && (log.Fingerprint == fingerprint || log.Seen == fingerprint) {
+			s.noteSeen(log, seen)
+			s.settle(unchanged, log.ID)
+			return true
+		}
+	}
+	return false
 }
 
 func (s *session) parts(rows []raw.Row) func(func(conversation.Part) bool) {
@@ -129,7 +158,11 @@ func (s *session) write(builder *index.Builder, state raw.State, seen string) er
 			return err
 		}
 	}
-	_, err := s.writeTo(builder, s.free, len(s.owners)+1, state, seen)
+	if s.buried {
+		s.omit()
+		return nil
+	}
+	_, err := s.writeTo(builder, s.free, s.freeOwner, state, seen)
 	return err
 }
 
@@ -167,11 +200,11 @@ func (s *session) writeTo(builder *index.Builder, id archive.LogID, owner int, s
 	return true, nil
 }
 
-func (s *session) noteProbe(log catalog.Log) {
-	if log.Probe != s.listed.Probe && !s.dryRun {
+func (s *session) noteSeen(log catalog.Log, seen string) {
+	if (log.Probe != s.listed.Probe || log.Seen != seen && log.Fingerprint != seen) && !s.dryRun {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.update.SetSeen(log.Row, log.Seen, s.listed.Probe)
+		s.update.SetSeen(log.Row, seen, s.listed.Probe)
 	}
 }
 

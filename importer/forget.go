@@ -1,0 +1,206 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hansard/archive"
+	"hansard/archive/catalog"
+	"hansard/index"
+	"hansard/internal/blank"
+	"hansard/internal/conversation"
+	"hansard/internal/logtext"
+	"hansard/internal/raw"
+)
+
+// Forgotten is what applying tombstones did.
+type Forgotten struct {
+	Removed, Rewritten []archive.LogID
+	// Unreadable are the faults of logs that could not be looked into. They are tried again at every catch-up.
+	Unreadable []error
+}
+
+// Forget removes logs with every trace of them, and keeps them from being imported again.
+func (im *Importer) Forget(ctx context.Context, logs []archive.LogID) (Forgotten, error) {
+	return im.forget(ctx, func() (archive.Tombstone, error) {
+		p, err := im.newPurge(ctx)
+		if err != nil {
+			return archive.Tombstone{}, err
+		}
+		subjects := make([]subject, len(logs))
+		for i, id := range logs {
+			subjects[i] = p.subject(id)
+		}
+		return im.tombstone(ctx, subjects)
+	})
+}
+
+// ForgetText blanks secrets in every log, now and in later imports.
+func (im *Importer) ForgetText(ctx context.Context, secrets []blank.Secret) (Forgotten, error) {
+	return im.forget(ctx, func() (archive.Tombstone, error) { return archive.Tombstone{Text: secrets}, nil })
+}
+
+func (im *Importer) forget(ctx context.Context, describe func() (archive.Tombstone, error)) (done Forgotten, err error) {
+	err = im.Locked(ctx, func() error {
+		tombstone, err := describe()
+		if err != nil {
+			return err
+		}
+		if err := im.Archive.AddTombstone(tombstone.Encode()); err != nil {
+			return err
+		}
+		done, err = im.ApplyTombstonesLocked(ctx)
+		return err
+	})
+	return done, err
+}
+
+// ApplyTombstonesLocked makes every log, of any writer, honour the tombstones, and then makes catalog and
+// index again in new files. Any change to the archive does this by itself when it is due.
+func (im *Importer) ApplyTombstonesLocked(ctx context.Context) (Forgotten, error) {
+	if err := im.Archive.SetForgetting(); err != nil {
+		return Forgotten{}, err
+	}
+	p, err := im.newPurge(ctx)
+	if err == nil {
+		err = p.run()
+	}
+	if err == nil {
+		err = im.rebuildClean(ctx)
+	}
+	if err != nil {
+		return Forgotten{}, fmt.Errorf("forgetting is unfinished, and the next command will take it up: %w", err)
+	}
+	return p.Forgotten, im.Archive.ClearForgetting()
+}
+
+func (im *Importer) rebuildClean(ctx context.Context) error {
+	update, err := catalog.Replace(im.Archive.Home, true)
+	if err != nil {
+		return err
+	}
+	if err := index.RemoveOthers(im.Archive.Home, nil); err != nil {
+		update.Close()
+		return err
+	}
+	return im.runBatch(&batch{ctx: ctx, update: update, purged: true}, (*batch).reconcile)
+}
+
+// errForbidden stops a batch before it derives anything from a log that holds what was forgotten.
+var errForbidden = errors.New("a log holds what was forgotten")
+
+// honouring runs a change with all tombstones applied before it and after.
+func (im *Importer) honouring(ctx context.Context, change func() error) error {
+	apply := func(due bool) (err error) {
+		if due || im.Archive.Forgetting() {
+			_, err = im.ApplyTombstonesLocked(ctx)
+		}
+		return err
+	}
+	if err := apply(false); err != nil {
+		return err
+	}
+	err := change()
+	if errors.Is(err, errForbidden) {
+		if err = apply(true); err == nil {
+			err = change()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return apply(false)
+}
+
+// screen looks into logs that came from outside an import: from another machine, or from a backup.
+func (b *batch) screen(logs []archive.LogID) error {
+	if b.purged || len(b.stones.Files) == 0 {
+		return nil
+	}
+	return eachLog(b.ctx, logs, func(id archive.LogID) error {
+		if b.stones.HasLog(id) {
+			return errForbidden
+		}
+		log, err := b.Archive.Open(id)
+		if err != nil {
+			return nil // nothing will be derived from it
+		}
+		if found := b.inspect(b.ctx, b.stones, log, log.Header); found.copy != nil || found.edits {
+			return errForbidden
+		}
+		return nil
+	})
+}
+
+// TextSearch is where secrets were found.
+type TextSearch struct {
+	// Logs hold a secret in some row.
+	Logs []archive.LogID
+	// Known is set if a tombstone has the secret already.
+	Known bool
+}
+
+// FindText looks through every log for a text, and refuses one that cannot be blanked without harm.
+func (im *Importer) FindText(ctx context.Context, text string, secrets []blank.Secret) (TextSearch, error) {
+	var blanker blank.Blanker
+	for _, secret := range secrets {
+		blanker.Add(secret)
+	}
+	sizes, err := im.Archive.Sizes()
+	if err != nil {
+		return TextSearch{}, err
+	}
+	var found lockedList[archive.LogID]
+	err = eachLog(ctx, slices.Collect(maps.Keys(sizes)), func(id archive.LogID) error {
+		log, err := im.Archive.Open(id)
+		if err != nil {
+			return nil // ForgetText reports it
+		}
+		holds, err := im.holdsText(ctx, &blanker, log)
+		if holds {
+			found.add(id)
+		}
+		return err
+	})
+	stones, _ := im.Archive.Tombstones()
+	return TextSearch{Logs: sortedIDs(found.items), Known: stones.Blanker.Text(text) == blank.Mark}, err
+}
+
+func (im *Importer) holdsText(ctx context.Context, blanker *blank.Blanker, log *archive.Log) (holds bool, refusal error) {
+	header := log.Header
+	for _, name := range []string{header.Key.ID, header.Key.Created, header.Store, header.Machine} {
+		if blanker.Text(name) != name {
+			return true, fmt.Errorf("the text is part of the id, time or path by which %s is filed, which cannot be blanked; give a longer text, or forget that by its id", log.ID.Short())
+		}
+	}
+	decode := logtext.DecoderFor(im.Sources, header.Source)
+	err := log.Replay(ctx, archive.Visitor{Row: func(row archive.StoredRow) {
+		if edited, changed := blanker.Row(row.Row); changed {
+			if holds = true; refusal == nil && shape(decode, row.Row) != shape(decode, edited) {
+				refusal = errors.New("the text is part of how messages are stored, and blanking it would make them unreadable; give a longer text")
+			}
+		}
+	}})
+	return holds, cmp.Or(refusal, err)
+}
+
+// shape describes what a row decodes to, leaving out everything that was said.
+func shape(decode logtext.Decoder, row raw.Row) string {
+	part := decode(row)
+	parts := []string{fmt.Sprint(part.Header != nil, part.Spend != nil, part.Damage != "")}
+	if message := part.Message; message != nil {
+		parts = append(parts, fmt.Sprint(message.Role, message.Time, message.Hidden, message.OutOfContext))
+		for _, block := range message.Blocks {
+			parts = append(parts, string(block.Kind))
+		}
+		var places conversation.Place
+		message.EachText(func(place conversation.Place, _ string) { places |= place })
+		parts = append(parts, fmt.Sprint(places))
+	}
+	return strings.Join(parts, " ")
+}
