@@ -101,6 +101,12 @@ func callTool(m *realgoose.Machine, id, tool, args string) string {
 	return ""
 }
 
+// removeSession also lets the second pass, by which 1.34's next owner of the id is told apart.
+func removeSession(t *testing.T, m *realgoose.Machine, id string) {
+	goosetest.Open(t, m.SessionsDir()).Remove(id)
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+}
+
 const searchTool = "hansard_archive__search"
 
 func TestNewSessionRecallsARemovedOne(t *testing.T) {
@@ -108,7 +114,7 @@ func TestNewSessionRecallsARemovedOne(t *testing.T) {
 		m.Hansard("setup", "goose")
 		removed := m.Run("The gate code is quince-velvet")
 		awaitHooks(m)
-		goosetest.Open(t, m.SessionsDir()).Remove(removed)
+		removeSession(t, m, removed)
 
 		// The new session gets the removed one's id.
 		wantAll(t, callTool(m, "", searchTool, `{"query":"gate code"}`), "> The gate code is quince-velvet", "since removed", "message 1")

@@ -74,13 +74,27 @@ func TestResumeAfterTheIDWasReused(t *testing.T) {
 		id := m.Run("About damsons")
 		m.Hansard("import")
 		old := realgoose.HansardJSON[[]resumed](m, "list")[0].ID
-		goosetest.Open(t, m.SessionsDir()).Remove(id)
+		removeSession(t, m, id)
 		if reused := m.Run("About durians"); reused != id {
 			t.Fatalf("Goose did not reuse %s", id)
 		}
 		m.Hansard("resume", old, "--text", "Go on")
 		wantAll(t, lastChat(m).Text(), "damsons")
 		wantNone(t, lastChat(m).Text(), "durians")
+	})
+}
+
+func TestPutBackSessionAsksIfThePersonDoes(t *testing.T) {
+	withBothGooses(t, func(t *testing.T, m *realgoose.Machine) {
+		id := m.Run("About damsons")
+		m.Hansard("import")
+		m.Resume(id, "/clear")
+		delete(m.Env, "GOOSE_MODE")
+		putFiles(t, m.Root, map[string]string{"config/config.yaml": "GOOSE_MODE: approve\n"})
+		back := realgoose.HansardJSON[resumed](m, "resume", id, "--text", "Go on")
+		if mode := goosetest.Open(t, m.SessionsDir()).Strings("SELECT goose_mode FROM sessions WHERE id = ?", back.SessionID); mode[0] != "approve" {
+			t.Errorf("its mode is %v", mode)
+		}
 	})
 }
 

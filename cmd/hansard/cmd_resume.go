@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hansard/importer"
+	"hansard/internal/bundle"
 	"hansard/internal/drive"
 	"hansard/internal/resume"
 	"hansard/internal/terminal"
@@ -59,7 +60,8 @@ func runResume(ctx context.Context, a *app, id string, options resumeOptions) (e
 		return err
 	}
 	a.warnIfStale(ctx, a.importQuietly(ctx, importer.Options{}))
-	point, err := resume.Resumer{Archive: a.archive, Goose: goose}.Prepare(ctx, id, options.revision)
+	user, _ := bundle.UserTarget(true) // with no home folder there are no settings to read
+	point, err := resume.Resumer{Archive: a.archive, Goose: goose, Mode: user.Mode()}.Prepare(ctx, id, options.revision)
 	if err != nil {
 		return err
 	}

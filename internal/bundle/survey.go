@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -83,6 +84,7 @@ func readServers(plugin string) map[string]server {
 }
 
 type gooseConfig struct {
+	Mode       string `yaml:"GOOSE_MODE"`
 	Extensions map[string]Extension
 	Plugins    map[string]struct{ Enabled bool }
 }
@@ -121,6 +123,12 @@ func (s *Survey) readSettings(user Target) error {
 		s.Disabled[name] = path
 	}
 	return err
+}
+
+// Mode is the GOOSE_MODE that a new session would get, or empty for Goose's default.
+func (t Target) Mode() string {
+	config, _ := readConfig(t.Config)
+	return cmp.Or(os.Getenv("GOOSE_MODE"), config.Mode)
 }
 
 // Installed reports whether the named bundle has been installed here.

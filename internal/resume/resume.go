@@ -43,6 +43,8 @@ type Point struct {
 type Resumer struct {
 	Archive query.Archive
 	Goose   drive.Goose
+	// Mode is the person's present GOOSE_MODE, if they have set one.
+	Mode string
 }
 
 // Prepare returns the session that continues a conversation. Revision 0 is where it left off: its latest
@@ -56,7 +58,7 @@ func (r Resumer) Prepare(ctx context.Context, id string, revision int) (Point, e
 	if err := point.settleFolder(); err != nil {
 		return point, err
 	}
-	if r.gooseHolds(ctx, transcript) {
+	if r.gooseHolds(ctx, transcript, messages[len(messages)-1].ID) {
 		point.noteClearing(transcript.History)
 		return point, nil
 	}
@@ -65,8 +67,9 @@ func (r Resumer) Prepare(ctx context.Context, id string, revision int) (Point, e
 		next.Notes = slices.Insert(next.Notes, 0, fmt.Sprintf("%s went on as %s; --revision %d starts from it afresh.", point.ID, later.ID, point.Revision))
 		return next, err
 	}
-	transfer := drive.Transfer{Title: transcript.Title, Folder: point.Folder, Messages: messages}
-	if transcript.Settings != nil {
+	transfer := drive.Transfer{Title: transcript.Title, Folder: point.Folder, Mode: r.Mode, Messages: messages}
+	// An imported session runs tools unasked unless it says otherwise. It asks if the person does now, or did then.
+	if transcript.Settings != nil && (r.Mode == "" || r.Mode == "auto") {
 		transfer.Mode = transcript.Settings.Mode
 	}
 	return r.putBack(ctx, point, transfer)
@@ -110,13 +113,13 @@ func inContext(message *conversation.Message) bool {
 }
 
 // gooseHolds asks Goose itself, whose store need not be the one that the conversation came from.
-func (r Resumer) gooseHolds(ctx context.Context, transcript *query.Transcript) bool {
+func (r Resumer) gooseHolds(ctx context.Context, transcript *query.Transcript, lastMessage string) bool {
 	if transcript.Revision != transcript.Revisions || transcript.Settings == nil || !isFolder(transcript.Folder) {
 		return false
 	}
 	held, found := r.Goose.Lookup(ctx, transcript.SourceID)
 	return found && held.CreatedAt.Unix() == transcript.Settings.CreatedAt.Unix() && held.Folder == transcript.Folder &&
-		held.Messages >= transcript.Messages
+		len(held.MessageIDs) >= transcript.Messages && (lastMessage == "" || slices.Contains(held.MessageIDs, lastMessage))
 }
 
 func isFolder(path string) bool {
