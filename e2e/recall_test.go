@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -159,6 +160,27 @@ func TestSessionRecallsOnlyWhatLeftItsContext(t *testing.T) {
 		awaitHooks(m)
 		m.Resume(id, "/clear")
 		wantAll(t, callTool(m, id, searchTool, `{"query":"loquat"}`), "> And the loquat bush", "this session")
+	})
+}
+
+func TestMemoryOfThisProjectIsRecalled(t *testing.T) {
+	withBothGooses(t, func(t *testing.T, m *realgoose.Machine) {
+		other := t.TempDir()
+		putFiles(t, m.Dir, map[string]string{".goose/memory/notes.txt": "Prune the quince in winter\n"})
+		putFiles(t, m.Root, map[string]string{"config/AGENTS.md": "Prune with a clean blade\n"})
+		putFiles(t, other, map[string]string{"AGENTS.md": "Prune the private hedge\n"})
+		m.Hansard("memory", "backup", "--project", other)
+		m.Hansard("setup", "goose")
+		m.Run("Hello") // its hook backs up the project's memory
+		awaitHooks(m)
+		found := callTool(m, "", "hansard_archive__search_memory", `{"query":"prune"}`)
+		wantAll(t, found, "in winter", "clean blade", "1 result in other projects")
+		wantNone(t, found, "hedge")
+		id := regexp.MustCompile(`(?m)^(\w+) ".*notes.txt`).FindStringSubmatch(found)
+		if id == nil {
+			t.Fatalf("no id of the file in:\n%s", found)
+		}
+		wantAll(t, callTool(m, "", "hansard_archive__read", `{"id":"`+id[1]+`"}`), "> Prune the quince in winter")
 	})
 }
 

@@ -76,13 +76,12 @@ func runAsk(ctx context.Context, a *app, question string, options askOptions) er
 }
 
 func askSession(ctx context.Context, a *app, goose drive.Goose, question string, options askOptions) (*drive.Session, error) {
-	program, err := ownProgram()
-	if err = cmp.Or(err, os.MkdirAll(filepath.Join(a.home, "ask"), 0o700)); err != nil {
+	if err := os.MkdirAll(filepath.Join(a.home, "ask"), 0o700); err != nil {
 		return nil, err
 	}
 	options.Dir, options.Progress = askFolder(a.home), a.progressOfGoose()
 	options.System = strings.TrimSpace(askInstructions + "\n" + options.System)
-	options.OnlyExtension = []string{program, "mcp", "--recall", config.RecallAll}
+	options.OnlyExtension = []string{stableExecutable(), "mcp", "--recall", config.RecallAll}
 	// Goose's other modes skip tools or stop to ask, and ours only read.
 	options.Env = []string{"GOOSE_MODE=auto", "HANSARD_HOME=" + a.home}
 	if !options.continued {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"hansard/importer"
 	"hansard/internal/config"
 	"hansard/internal/hook"
+	"hansard/memory"
 	"hansard/watcher"
 )
 
@@ -76,8 +78,15 @@ func (a *app) archiveForHook(ctx context.Context, exact bool) error {
 	if err := a.load(); err != nil {
 		return err
 	}
-	if !exact || watcher.Running(a.home) {
+	_ = a.remember() // so that a watcher follows this Goose's store too
+	if !exact || watcher.Running(a.home) || len(a.followed()) == 0 {
 		return a.takeNewTurns(ctx)
 	}
-	return a.importQuietly(ctx, importer.Options{})
+	// With no watcher, nothing else finds edits in place or gives search_memory something to search.
+	importErr := a.importQuietly(ctx, importer.Options{})
+	places, err := a.keeper().Places(ctx)
+	if err == nil {
+		_, err = a.keeper().BackUp(ctx, places, memory.Find(places), false)
+	}
+	return errors.Join(importErr, err)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,12 +58,11 @@ func nestDir(args []string, around bool) (string, error) {
 }
 
 func runNestInit(a *app, dir string, asJSON bool) error {
-	home, homeErr := config.Home()
-	program, err := ownProgram()
-	if err = cmp.Or(homeErr, err); err != nil {
+	home, err := config.Home()
+	if err != nil {
 		return err
 	}
-	made, err := nest.Init(dir, program)
+	made, err := nest.Init(dir, stableExecutable())
 	if err != nil {
 		return err
 	}

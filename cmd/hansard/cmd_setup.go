@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 
@@ -75,16 +74,15 @@ func runSetup(ctx context.Context, a *app, options installOptions, recall string
 }
 
 func planSetup(target bundle.Target, mcpFlags []string) (*bundle.Plan, error) {
-	program, programErr := ownProgram()
 	home, err := config.Home()
-	if err = cmp.Or(programErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	env := map[string]string{}
 	if os.Getenv("HANSARD_HOME") != "" {
 		env["HANSARD_HOME"] = home // Goose Desktop, or another shell, would not have it
 	}
-	builtin, err := bundle.Builtin(program, env, mcpFlags...)
+	builtin, err := bundle.Builtin(stableExecutable(), env, mcpFlags...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,21 +10,6 @@ import (
 	"hansard/internal/drive"
 	"hansard/internal/terminal"
 )
-
-// ownProgram is the path by which Goose should start hansard. That on the PATH is preferred, since a
-// package manager keeps it through an upgrade, while the file behind it moves.
-func ownProgram() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	onPath, _ := exec.LookPath("hansard")
-	own, _ := os.Stat(program)
-	if other, err := os.Stat(onPath); err == nil && filepath.IsAbs(onPath) && os.SameFile(own, other) {
-		return onPath, nil
-	}
-	return program, nil
-}
 
 // takeNewTurns archives what is cheap to see of the stores' changes, if they have any.
 func (a *app) takeNewTurns(ctx context.Context) error {

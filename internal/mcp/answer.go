@@ -14,7 +14,7 @@ import (
 // signature starts every answer, which is how one is known when it comes back in the archive.
 const signature = "[hansard archive] "
 
-const lineWidth = 120
+const lineWidth = 200
 
 // An answer keeps our words and archived ones apart: the latter are always in quotes or behind "> ".
 type answer struct{ strings.Builder }

@@ -9,6 +9,7 @@ import (
 
 	"hansard/internal/config"
 	"hansard/internal/conversation"
+	"hansard/internal/export"
 	"hansard/internal/machine"
 	"hansard/internal/query"
 	"hansard/sources"
@@ -99,5 +100,6 @@ func (c *caller) ignores(found query.Conversation, entry *conversation.Entry, me
 		return c.is(found)
 	}
 	dropOwnBlocks(message)
+	export.MaskNamed(message)
 	return c.is(found) && !entry.Erased && !message.OutOfContext
 }

@@ -114,7 +114,9 @@ func TestNoCutOrQueryRevealsAKey(t *testing.T) {
 	key := "sk-" + strings.Repeat("FAKE", 12) + "OUTPUT"
 	id := b.NewSession(Session{Title: "Use " + key, Folder: b.folder},
 		User(Text(key+" then vanilla "+strings.Repeat("x ", 955)+key)),
-		Assistant(Shell("c", "echo\n"+key)), User(ShellResult("c", "API_KEY="+key, 0)))
+		Assistant(Shell("c", "echo\n"+key)), User(ShellResult("c", "API_KEY="+key, 0)),
+		Assistant(Call("d", "login", Args{"password": "FAKEhunter2"})))
+	b.call("search", `{"query":"fakehunt*"}`, "No match")
 	b.call("search", `{"query":"vanilla"}`, "vanilla", "!FAKE")
 	b.call("search", `{"query":"fakefake*"}`, "No match")
 	b.call("list", `{}`, "[masked]", "!FAKE")

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"hansard/internal/conversation"
+	"hansard/internal/export"
 	"hansard/internal/query"
 	"hansard/internal/secrets"
 	"hansard/internal/terminal"
@@ -96,6 +97,7 @@ func writeErasures(history []conversation.Revision, out *answer) {
 func writeMessage(message query.Message, in readInput, size int, out *answer) bool {
 	speaker := terminal.Speaker(message.Message)
 	dropOwnBlocks(message.Message)
+	export.MaskNamed(message.Message)
 	text := secrets.Mask(textOf(message.Message))
 	if message.Injected || text == "" {
 		return false
