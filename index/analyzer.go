@@ -18,10 +18,14 @@ type analyzer struct {
 	spelled   []uint32
 	// tallies is by term number, for the open document.
 	tallies []tally
+	filter  filterBuilder
+	// previous is the word before, or zero at the start of a text.
+	previous edges
 }
 
 type slot struct {
 	hash, spelling, firstTerm uint32
+	edges                     edges
 	// The spelling was last counted in this document, in these places.
 	document uint16
 	places   conversation.Place
@@ -44,6 +48,7 @@ const (
 func newAnalyzer() *analyzer { return &analyzer{draft: newDraft(), slots: make([]slot, initialSlots)} }
 
 func (a *analyzer) add(place conversation.Place, text string) {
+	a.previous = edges{}
 	for i := 0; i < len(text); {
 		if c := text[i]; !wordBytes[c] && c < utf8.RuneSelf {
 			i++
@@ -73,6 +78,7 @@ func (a *analyzer) addSpelling(place conversation.Place, word string, hash uint3
 			break
 		}
 	}
+	a.follow(s.edges)
 	if document := uint16(len(a.spans)); s.document != document {
 		s.document, s.places = document, 0
 	} else if s.places&place&^spoken != 0 {
@@ -88,6 +94,13 @@ func (a *analyzer) addSpelling(place conversation.Place, word string, hash uint3
 	}
 }
 
+func (a *analyzer) follow(word edges) {
+	if word.head != 0 {
+		a.filter.add(neighboursOf(a.previous, word))
+		a.previous = word
+	}
+}
+
 func (a *analyzer) learn(word string, hash uint32) slot {
 	s := slot{hash: hash, spelling: uint32(len(a.spellings)), length: uint8(len(word)), firstTerm: uint32(len(a.spelled))}
 	a.spellings, a.used = append(a.spellings, word...), a.used+1
@@ -97,6 +110,7 @@ func (a *analyzer) learn(word string, hash uint32) slot {
 	}
 	a.splitter.eachTerm(letter, func(term []byte) { a.spelled = append(a.spelled, a.number(term)) })
 	a.spelled[len(a.spelled)-1] |= lastTerm
+	s.edges = edgesOf(a.folded)
 	return s
 }
 
@@ -104,6 +118,7 @@ func (a *analyzer) learn(word string, hash uint32) slot {
 func (a *analyzer) addUnusual(place conversation.Place, text string, from int) int {
 	start, end, kind := nextWord(text, from)
 	a.split(text[start:end], kind)
+	a.follow(edgesOf(a.folded))
 	a.splitter.eachTerm(kind, func(term []byte) {
 		if len(term) > 0 {
 			a.count(a.number(term), place)
@@ -134,8 +149,11 @@ func (a *analyzer) finish(span Span) {
 		a.weights = append(a.weights, a.tallies[term].weight)
 		a.tallies[term] = tally{}
 	}
+	a.filters = a.filter.finish(a.filters)
 	a.endDocument(span)
 }
 
 // memory is about the most that the draft will take, in bytes, by the time it is written.
-func (a *analyzer) memory() int { return 10*len(a.terms) + 56*a.termCount() + 56*a.used }
+func (a *analyzer) memory() int {
+	return 10*len(a.terms) + 56*a.termCount() + 72*a.used + len(a.filters)
+}

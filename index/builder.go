@@ -120,7 +120,7 @@ func (b *Builder) write(path string, draft *draft) error {
 	if err := writeShard(b.ctx, path, b.folder, draft); err != nil {
 		return fmt.Errorf("write index shard %s: %w", path, err)
 	}
-	return errors.Join(durable.SyncDir(path), durable.SyncDir(b.folder))
+	return errors.Join(durable.WriteFile(filepath.Join(path, neighboursFile), draft.filters), durable.SyncDir(b.folder))
 }
 
 // measure returns the size of a shard's files and, if asked, their checksum.

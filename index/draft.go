@@ -36,6 +36,8 @@ type draft struct {
 	postingEnds []int
 	terms       []uint32
 	weights     []weight
+	// filters are the documents' neighbouring words.
+	filters []byte
 }
 
 // termSlot holds a term's number plus one, so that zero is free.
@@ -93,6 +95,7 @@ func (d *draft) endDocument(span Span) {
 
 // absorb adds another draft's documents.
 func (d *draft) absorb(other *draft) {
+	d.filters = append(d.filters, other.filters...)
 	start := 0
 	for document, end := range other.postingEnds {
 		for _, term := range other.terms[start:end] {

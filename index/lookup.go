@@ -100,7 +100,10 @@ func (s *openShard) lookupTerm(t *term, count int) (found []evidence, err error)
 			found[document].sure = found[document].sure && len(t.words) == 1 && t.dashes == ""
 		}
 	}
-	return found, nil
+	if pairs := t.neighbours(); len(pairs) > 0 {
+		err = s.ruleOut(found, pairs)
+	}
+	return found, err
 }
 
 func (s *openShard) lookupWord(w *word, count int) ([]evidence, error) {

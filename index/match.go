@@ -111,7 +111,12 @@ func (m *matcher) foldedStart(token int) int {
 	return m.tokens[token-1].folded
 }
 
-// matchAt lets each word of the term take one or more parts of one word of the text.
+func (m *matcher) atBoundary(token int) bool {
+	return token == len(m.tokens) || m.tokens[token].startsWord
+}
+
+// matchAt lets each word of the term take one or more parts of one word of the text. In a phrase
+// only the outer ends may lie within a word, as for cart.go in shopping_cart.go.
 func (m *matcher) matchAt(t *term, first int) (extent, bool) {
 	next := first
 	for i := range t.words {
@@ -120,6 +125,10 @@ func (m *matcher) matchAt(t *term, first int) (extent, bool) {
 			next++
 		}
 		if !w.accepts(raw.String(m.squashed[m.foldedStart(start):m.foldedStart(next)])) {
+			return extent{}, false
+		}
+		short := len(t.words) > 1 && len(w.text) < edgeBytes && !w.prefix
+		if (i > 0 || short) && !m.atBoundary(start) || short && !m.atBoundary(next) {
 			return extent{}, false
 		}
 	}

@@ -40,7 +40,9 @@ type draftSegment struct {
 	parcel *parcel
 }
 
-func (s draftSegment) Persist(path string) error { return writeSegment(s.parcel.ctx, path, s.parcel.draft) }
+func (s draftSegment) Persist(path string) error {
+	return writeSegment(s.parcel.ctx, path, s.parcel.draft)
+}
 
 // writeShard makes a Bleve index of a draft at path, working in the folder aside.
 func writeShard(ctx context.Context, path, aside string, d *draft) error {

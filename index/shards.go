@@ -22,19 +22,22 @@ type Index struct{ shards []*openShard }
 type openShard struct {
 	index  bleve.Index
 	reader bleve.IndexReader
+	path   string
+	// filters is read when a phrase first needs it.
+	filters []byte
 }
 
 // Open opens the given shards of a home.
 func Open(home string, shards []Shard) (*Index, error) {
 	x := &Index{shards: make([]*openShard, len(shards))}
 	for i := range shards {
-		x.shards[i] = &openShard{}
+		x.shards[i] = &openShard{path: filepath.Join(Folder(home), shards[i].Name)}
 	}
 	err := x.each(func(i int, shard *openShard) (err error) {
 		if err = shards[i].Check(home, false); err != nil {
 			return err
 		}
-		config := map[string]any{"path": filepath.Join(Folder(home), shards[i].Name), "read_only": true}
+		config := map[string]any{"path": shard.path, "read_only": true}
 		opened, err := scorch.NewScorch(scorch.Name, config, nil)
 		if err == nil {
 			err = opened.Open()

@@ -3,13 +3,39 @@ package catalog
 import (
 	"encoding/binary"
 	"fmt"
+	"sync"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 
 	"hansard/internal/conversation"
 )
 
 // Outlines and ledgers are kept as runs of varints: a table row for each message would make
 // the catalog ten times larger, and JSON would make usage ten times slower.
+
+// The options are constants, so neither constructor can fail.
+var (
+	squeezer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<17))
+		return encoder
+	})
+	unsqueezer = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		return decoder
+	})
+)
+
+// squeeze also adds a checksum, which SQLite does not keep.
+func squeeze(data []byte) []byte { return squeezer().EncodeAll(data, nil) }
+
+func unsqueeze(packed []byte) ([]byte, error) {
+	data, err := unsqueezer().DecodeAll(packed, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
+	}
+	return data, nil
+}
 
 type packer []byte
 
@@ -114,8 +140,11 @@ func packOutline(outline conversation.Outline) []byte {
 		p.int(int64(entry.Number - last.Number))
 		p.int(int64(entry.Revision - last.Revision))
 		p.flags(entry.Hidden, entry.Prompt, entry.Erased, entry.Stale)
-		p = binary.LittleEndian.AppendUint64(append(p, byte(entry.Places)), uint64(entry.Mark))
-		last = entry
+		p, last = append(p, byte(entry.Places)), entry
+	}
+	// Marks are random, and would keep the rest from compressing if they stood among it.
+	for _, entry := range outline.Entries {
+		p = binary.LittleEndian.AppendUint64(p, uint64(entry.Mark))
 	}
 	p.int(int64(len(outline.Titles)))
 	for _, title := range outline.Titles {
@@ -147,9 +176,11 @@ func unpackOutline(data []byte) (outline conversation.Outline, err error) {
 		entry.Number += int32(u.int())
 		entry.Revision += int32(u.int())
 		u.flags(&entry.Hidden, &entry.Prompt, &entry.Erased, &entry.Stale)
-		tail := u.take(9)
-		entry.Places, entry.Mark = conversation.Place(tail[0]), conversation.Mark(binary.LittleEndian.Uint64(tail[1:]))
+		entry.Places = conversation.Place(u.take(1)[0])
 		outline.Entries[i] = entry
+	}
+	for i := range outline.Entries {
+		outline.Entries[i].Mark = conversation.Mark(binary.LittleEndian.Uint64(u.take(8)))
 	}
 	for range u.count() {
 		outline.Titles = append(outline.Titles, conversation.Title{Text: u.text(), Passage: int32(u.int()), Revision: int32(u.int())})

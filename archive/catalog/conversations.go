@@ -185,7 +185,7 @@ func (v *View) detail(column string, row int64) ([]byte, error) {
 	if len(found) == 0 {
 		return nil, err
 	}
-	return found[0], err
+	return unsqueeze(found[0])
 }
 
 // Outline returns where a log's messages are.

@@ -91,7 +91,7 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "), log.Row, log.ID.Short(),
 		},
 		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), jsonList(s.Files), jsonList(s.Commits), strings.Join(s.Visited, "\n")},
-		outline:  packOutline(s.Outline), account: packAccount(s.Account), spends: packSpends(s.Account.Spends),
+		outline:  squeeze(packOutline(s.Outline)), account: squeeze(packAccount(s.Account)), spends: packSpends(s.Account.Spends),
 		claims: s.Claims, origins: s.Origins,
 	}
 }
