@@ -14,7 +14,7 @@ import (
 
 const (
 	// frameTarget is the text in a frame: what must be unpacked to read one message. A longer row has a frame to itself.
-	frameTarget = 256 << 10
+	frameTarget = 512 << 10
 	// maxFrame holds the largest row even if every byte is escaped.
 	maxFrame   = 7 * raw.MaxRowBytes
 	frameMagic = "\x28\xb5\x2f\xfd"

@@ -231,6 +231,9 @@ func (d *derivation) finish(seen, probe string) error {
 	}
 	entry, summary := describe(log, d.before.Row), d.Summary()
 	entry.Header, entry.Seen, entry.Probe = d.identity, seen, probe
+	if seen == entry.Fingerprint {
+		entry.Seen = ""
+	}
 	entry.Header.Kind = archive.KindOf(entry.Header.Key.Form)
 	entry.Passages, entry.PassageSum, entry.Damage = summary.Passages, d.PassageSum(summary.Passages), summary.Damage
 	if log.Damaged() {

@@ -17,7 +17,7 @@ const (
 	edgeBytes = 3
 	// A filter is built at its largest and halved while under maxFill percent of its bits are set.
 	filterWords = 1 << 11
-	maxFill     = 42
+	maxFill     = 48
 )
 
 // edges are the first and last bytes of a folded word. Neither is ever zero.

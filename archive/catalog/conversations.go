@@ -208,12 +208,15 @@ func (v *View) Account(row int64) (conversation.Account, error) {
 
 // Activity returns a log's models, tools, files and commits.
 func (v *View) Activity(row int64) (activity conversation.Activity, err error) {
-	found, err := collect(v, itself[[]byte], `SELECT '{"models":' || models || ',"tools":' || tools || ',"files":' || files ||
-		',"commits":' || commits || '}' FROM activity WHERE log = ?`, row)
-	if err == nil && (len(found) == 0 || json.Unmarshal(found[0], &activity) != nil) {
-		err = fmt.Errorf("%w: log %d has no readable activity", ErrUnusable, row)
+	found, err := collect(v, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+		`SELECT '{"models":' || models || ',"tools":' || tools || ',"commits":' || commits || '}', files FROM activity WHERE log = ?`, row)
+	if err != nil {
+		return activity, err
+	} else if len(found) == 0 || json.Unmarshal([]byte(found[0][0]), &activity) != nil {
+		return activity, fmt.Errorf("%w: log %d has no readable activity", ErrUnusable, row)
 	}
-	return activity, err
+	activity.Files = unpackFiles(found[0][1])
+	return activity, nil
 }
 
 // Candidate is the little that ranking needs of a log.

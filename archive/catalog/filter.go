@@ -75,8 +75,12 @@ func (f Filter) conditions(kinds ...string) *conditions {
 	c.add(f.Kind, "l.kind = ? OR l.class = ?")
 	c.add(f.Model, anyOf("models", "j.value = ? COLLATE NOCASE"))
 	c.add(f.Tool, anyOf("tools", `j.value ->> 'name' = ? OR j.value ->> 'extension' = ? OR substr(j.value ->> 'name', -length(?) - 2) = '__' || ?`))
-	c.add(strings.ReplaceAll(f.File, `\`, "/"), anyOf("files",
-		`replace(j.value ->> 'path', '\', '/') = ? OR substr(replace(j.value ->> 'path', '\', '/'), -length(?) - 1) = '/' || ?`))
+	if f.File != "" {
+		slashed, reversed := strings.ReplaceAll(f.File, `\`, "/")+"\n", strings.ReplaceAll(f.File, "/", `\`)+"\n"
+		c.require(`EXISTS (SELECT 1 FROM activity a WHERE a.log = l.id AND (instr(files, ?) OR instr(files, ?)) AND
+			instr(files, ?) + instr(files, ?) + instr(files, ?) + instr(files, ?))`,
+			slashed, reversed, " "+slashed, "/"+slashed, " "+reversed, `\`+reversed)
+	}
 	c.add(strings.ToLower(f.Commit), anyOf("commits", `instr(j.value ->> 'hash', ?) = 1 OR instr(?, j.value ->> 'hash') = 1`))
 	if f.TopLevel {
 		c.require("l.class != 'job' AND l.parent IS NULL")

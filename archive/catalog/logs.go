@@ -21,7 +21,7 @@ type Log struct {
 	Size, Length int64
 	Revision     int
 	Fingerprint  string
-	// Seen and Probe are the session's fingerprint and probe when an import last read it.
+	// Seen is the session's fingerprint in its store if that is not the log's, and Probe its probe, when an import last read it.
 	Seen, Probe string
 	// Passages have been indexed. PassageSum identifies them.
 	Passages   int
@@ -90,7 +90,7 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
 			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "), log.Row, log.ID.Short(),
 		},
-		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), jsonList(s.Files), jsonList(s.Commits), strings.Join(s.Visited, "\n")},
+		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), packFiles(s.Files), jsonList(s.Commits), strings.Join(s.Visited, "\n")},
 		outline:  squeeze(packOutline(s.Outline)), account: squeeze(packAccount(s.Account)), spends: packSpends(s.Account.Spends),
 		claims: s.Claims, origins: s.Origins,
 	}
@@ -109,6 +109,25 @@ func jsonList[T any](items []T) string {
 	}
 	encoded, _ := json.Marshal(items) // plain structs of strings and numbers
 	return string(encoded)
+}
+
+// packFiles gives each file a line, after its action's first letter. A filter can then search the text as it is.
+func packFiles(files []conversation.FileUse) string {
+	var lines strings.Builder
+	for _, file := range files {
+		lines.WriteString(string(file.Action[:1]) + " " + strings.ReplaceAll(file.Path, "\n", " ") + "\n")
+	}
+	return lines.String()
+}
+
+func unpackFiles(lines string) []conversation.FileUse {
+	actions := map[string]conversation.FileAction{"r": conversation.FileRead, "w": conversation.FileWrite, "e": conversation.FileEdit}
+	files := []conversation.FileUse{}
+	for line := range strings.Lines(lines) {
+		action, path, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		files = append(files, conversation.FileUse{Path: path, Action: actions[action]})
+	}
+	return files
 }
 
 // Put adds an entry. An earlier one for the same log must have been removed.
