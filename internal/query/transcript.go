@@ -221,18 +221,18 @@ func (t *Transcript) Read(from, to int) []Message {
 		message := t.message(entry)
 		messages, paired = append(messages, message), append(paired, message.Message)
 	}
-	for reach := 1; ; reach++ {
+	for first, end := from, to; ; {
 		conversation.PairCalls(paired)
 		lacksCall, lacksResult := unpaired(messages)
-		before, after := lacksCall && from-reach >= 0, (lacksResult || lacksCall) && to+reach <= len(t.Entries)
-		if reach > pairingReach || !before && !after {
+		canGoBack, canGoOn := first > max(0, from-pairingReach), end < min(len(t.Entries), to+pairingReach)
+		// The usual side comes first, since ids may repeat. A wrong clock can put a result before its call.
+		switch {
+		case canGoOn && (lacksResult || lacksCall && !canGoBack):
+			paired, end = append(paired, t.message(t.Entries[end]).Message), end+1
+		case canGoBack && (lacksCall || lacksResult):
+			paired, first = slices.Insert(paired, 0, t.message(t.Entries[first-1]).Message), first-1
+		default:
 			return messages
-		}
-		if before {
-			paired = slices.Insert(paired, 0, t.message(t.Entries[from-reach]).Message)
-		}
-		if after {
-			paired = append(paired, t.message(t.Entries[to+reach-1]).Message)
 		}
 	}
 }
