@@ -37,6 +37,15 @@ func unsqueeze(packed []byte) ([]byte, error) {
 	return data, nil
 }
 
+type squeezedText string
+
+func (t *squeezedText) Scan(value any) error {
+	packed, _ := value.([]byte)
+	text, err := unsqueeze(packed)
+	*t = squeezedText(text)
+	return err
+}
+
 type packer []byte
 
 func (p *packer) int(n int64) { *p = binary.AppendVarint(*p, n) }
@@ -56,14 +65,19 @@ func (p *packer) flags(flags ...bool) {
 	p.int(bits)
 }
 
-func (p *packer) usage(usage conversation.Usage) {
-	for _, field := range usage.Fields() {
-		if field.Known {
-			p.int(max(0, field.N))
-		} else {
-			p.int(-1)
-		}
+// usage is packed as its difference from another, since a request's input is the last one's and a little more.
+func (p *packer) usage(usage, base conversation.Usage) {
+	bases := base.Fields()
+	for i, field := range usage.Fields() {
+		p.int(orMinusOne(*field) - orMinusOne(*bases[i]))
 	}
+}
+
+func orMinusOne(count conversation.Count) int64 {
+	if count.Known {
+		return max(0, count.N)
+	}
+	return -1
 }
 
 // unpacker gives zeros once the data runs out, and remembers that it did.
@@ -111,12 +125,12 @@ func (u *unpacker) flags(flags ...*bool) {
 	}
 }
 
-func (u *unpacker) usage(usage *conversation.Usage) {
+func (u *unpacker) usage(usage conversation.Usage) conversation.Usage {
 	for _, field := range usage.Fields() {
-		if n := u.int(); n >= 0 {
-			*field = conversation.Known(n)
-		}
+		n := u.int() + orMinusOne(*field)
+		*field = conversation.Count{N: max(0, n), Known: n >= 0}
 	}
+	return usage
 }
 
 func (u *unpacker) err() error {
@@ -206,7 +220,7 @@ func (p *packer) spends(spends []conversation.Spend) {
 		}
 		p.int(spend.At - last.At)
 		p.int(spend.Until - spend.At)
-		p.usage(spend.Usage)
+		p.usage(spend.Usage, last.Usage)
 		last = spend
 	}
 }
@@ -222,7 +236,7 @@ func (u *unpacker) spends() []conversation.Spend {
 		}
 		spend.At = last.At + u.int()
 		spend.Until = spend.At + u.int()
-		u.usage(&spend.Usage)
+		spend.Usage = u.usage(last.Usage)
 		last = *spend
 	}
 	return spends
@@ -236,24 +250,24 @@ func packSpends(spends []conversation.Spend) []byte {
 
 func packAccount(account conversation.Account) []byte {
 	p := make(packer, 0, 64+16*len(account.Spends))
-	p.usage(account.Totals)
-	p.usage(account.Opening)
+	p.usage(account.Totals, conversation.Usage{})
+	p.usage(account.Opening, conversation.Usage{})
 	p.spends(account.Spends)
 	p.int(int64(len(account.Counters)))
 	for _, counter := range account.Counters {
-		p.usage(counter)
+		p.usage(counter, conversation.Usage{})
 	}
 	return p
 }
 
 func unpackAccount(data []byte) (account conversation.Account, err error) {
 	u := &unpacker{data: data}
-	u.usage(&account.Totals)
-	u.usage(&account.Opening)
+	account.Totals = u.usage(conversation.Usage{})
+	account.Opening = u.usage(conversation.Usage{})
 	account.Spends = u.spends()
 	account.Counters = make([]conversation.Usage, u.count())
 	for i := range account.Counters {
-		u.usage(&account.Counters[i])
+		account.Counters[i] = u.usage(conversation.Usage{})
 	}
 	return account, u.err()
 }

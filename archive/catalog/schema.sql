@@ -21,7 +21,7 @@ CREATE INDEX logs_children ON logs (parent) WHERE declared_parent != '' OR kind 
 
 -- Narrow, because search and usage read a row for every conversation.
 CREATE TABLE spends (log INTEGER PRIMARY KEY, merged BLOB);
-CREATE TABLE activity (log INTEGER PRIMARY KEY, models TEXT, tools TEXT, files TEXT, commits TEXT, visited TEXT);
+CREATE TABLE activity (log INTEGER PRIMARY KEY, models TEXT, tools TEXT, files TEXT, commits TEXT, visited BLOB);
 CREATE TABLE details (log INTEGER PRIMARY KEY, outline BLOB, account BLOB);
 CREATE TABLE claims (log INTEGER, child TEXT, at INTEGER, PRIMARY KEY (log, child, at)) WITHOUT ROWID;
 CREATE INDEX claims_by_child ON claims (child);

@@ -18,7 +18,7 @@ func (v *View) Workplaces(machine, writer string, limit int) ([]Workplace, error
 	if limit == 0 {
 		limit = -1
 	}
-	return collect(v, func(w *Workplace) []any { return []any{&w.Folder, &w.visited} }, `
+	return collect(v, func(w *Workplace) []any { return []any{&w.Folder, (*squeezedText)(&w.visited)} }, `
 		SELECT l.folder, a.visited FROM logs l JOIN activity a ON a.log = l.id
 		WHERE l.conversation = l.id AND l.log_kind = 'conversation' AND (l.machine = ?1 OR l.writer = ?2
 			OR l.id IN (SELECT conversation FROM logs WHERE conversation != id AND (machine = ?1 OR writer = ?2)))
