@@ -52,7 +52,12 @@ func (l *Log) Prepare(ctx context.Context, state raw.State, visit Visitor) (*Pen
 			visit.Row(row)
 		}
 	}
-	return p, (&replay{Log: l, visit: watching, inline: p.noteValue}).run(ctx)
+	err := (&replay{Log: l, visit: watching, inline: p.noteValue}).run(ctx)
+	// A head that claims this state without having its rows was altered under sound checksums.
+	if l.Head.Fingerprint == state.Fingerprint && slices.ContainsFunc(state.Digests, func(d raw.Digest) bool { return len(p.rows[d]) == 0 }) {
+		l.noteDamage(l.Length, l.Length)
+	}
+	return p, err
 }
 
 func isShared(value raw.Value) bool { return value.Kind == raw.Text && len(value.Text) >= shareFrom }

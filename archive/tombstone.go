@@ -91,9 +91,7 @@ func (t *Tombstones) Add(data []byte) error {
 	for _, key := range tombstone.Keys {
 		t.keys[key] = true
 	}
-	for _, secret := range tombstone.Text {
-		t.Blanker.Add(secret)
-	}
+	t.Blanker.Add(tombstone.Text)
 	return nil
 }
 

@@ -61,7 +61,11 @@ func (b *batch) remove(log catalog.Log) {
 		// The next snapshot starts the log anew, and so must record every session.
 		b.putStore(b.resetStore(log.ID), nil)
 	}
-	// Whatever Goose still has of it must be read again.
+	b.disprove()
+}
+
+// disprove has every store read again, for whatever it still has of something lost.
+func (b *batch) disprove() {
 	for id, store := range b.stores {
 		if store.Proven != "" {
 			store.Proven = ""

@@ -146,11 +146,7 @@ type TextSearch struct {
 }
 
 // FindText looks through every log for a text, and refuses one that cannot be blanked without harm.
-func (im *Importer) FindText(ctx context.Context, text string, secrets []blank.Secret) (TextSearch, error) {
-	var blanker blank.Blanker
-	for _, secret := range secrets {
-		blanker.Add(secret)
-	}
+func (im *Importer) FindText(ctx context.Context, text string, blanker *blank.Blanker) (TextSearch, error) {
 	sizes, err := im.Archive.Sizes()
 	if err != nil {
 		return TextSearch{}, err
@@ -161,7 +157,7 @@ func (im *Importer) FindText(ctx context.Context, text string, secrets []blank.S
 		if err != nil {
 			return nil // ForgetText reports it
 		}
-		holds, err := im.holdsText(ctx, &blanker, log)
+		holds, err := im.holdsText(ctx, blanker, log)
 		if holds {
 			found.add(id)
 		}

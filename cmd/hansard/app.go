@@ -65,6 +65,12 @@ func (a *app) brief(run func(ctx context.Context, args []string) error) func(*co
 		if dryRun, _ := command.Flags().GetBool("dry-run"); !dryRun {
 			_ = a.remember() // A home that cannot be written can still be read.
 		}
+		// No verb may show or write back what an unfinished forget has yet to remove.
+		if a.archive.Archive.Forgetting() {
+			if err := a.archive.CatchUp(command.Context()); err != nil {
+				return err
+			}
+		}
 		return run(command.Context(), args)
 	}
 }

@@ -15,7 +15,17 @@ const maxEscaping = 6
 // Blanker replaces secrets. Its zero value has none, and it serves any number of goroutines.
 type Blanker struct{ finders []finder }
 
-func (b *Blanker) Add(secret Secret) { b.finders = append(b.finders, newFinder(secret)) }
+func NewBlanker(secrets []Secret) *Blanker {
+	b := &Blanker{}
+	b.Add(secrets)
+	return b
+}
+
+func (b *Blanker) Add(secrets []Secret) {
+	for _, secret := range secrets {
+		b.finders = append(b.finders, newFinder(secret))
+	}
+}
 
 func (b *Blanker) Empty() bool { return len(b.finders) == 0 }
 

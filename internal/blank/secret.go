@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -40,6 +41,20 @@ func New(text string) (Secret, error) {
 	s := Secret{Salt: rand.Text(), Length: len(text)}
 	s.Filter, s.Hash = uint16(roll(text, s.multiplier())>>48), s.hash(text)
 	return s, nil
+}
+
+// Spellings describes a secret, and if it has several lines, the same with either kind of line ending.
+func Spellings(text string) ([]Secret, error) {
+	unix := strings.ReplaceAll(text, "\r\n", "\n")
+	var secrets []Secret
+	for _, spelling := range slices.Compact(slices.Sorted(slices.Values([]string{text, unix, strings.ReplaceAll(unix, "\n", "\r\n")}))) {
+		secret, err := New(spelling)
+		if err != nil {
+			return nil, err
+		}
+		secrets = append(secrets, secret)
+	}
+	return secrets, nil
 }
 
 // Valid reports whether New could have made the secret.
