@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // The values of Config.Recall.
@@ -72,7 +74,10 @@ func readSettings(home string) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return []byte(template), nil
 	}
-	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
 }
 
 func parse(path string, text []byte) (Config, error) {

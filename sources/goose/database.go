@@ -95,6 +95,10 @@ func (d *database) sessions() ([]sources.Session, error) {
 	if layout == nil || !slices.Contains(layout.Columns, "id") {
 		return nil, errors.New("not a Goose store: it has no sessions table")
 	}
+	// A count that fails says nothing, and the read that follows meets the same damage.
+	if count, _ := d.rows(oneColumn, "SELECT count(*) FROM sessions"); len(count) > 0 && count[0].Values[0].Number > raw.MaxSessions {
+		return nil, errTooManySessions
+	}
 	var damage error
 	for _, name := range []string{messagesTable, ledgerTable} {
 		table, err := d.openOwned(name)
@@ -160,7 +164,10 @@ func (d *database) read(session sources.Session) ([]raw.Row, error) {
 	rows, size := append(make([]raw.Row, 0, 1+expected), header), 0
 	for _, table := range d.owned {
 		err := table.bySession.Each(table.layout, func(row raw.Row) error {
-			rows = append(rows, row)
+			// SQLite's own limit is on each value.
+			if rows = append(rows, row); row.Size() > raw.MaxRowBytes {
+				return errRowTooLarge
+			}
 			before := size
 			if size += row.Size(); before < measureAfter && size >= measureAfter {
 				return d.checkSize(table.layout, id)

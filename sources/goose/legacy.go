@@ -1,7 +1,9 @@
 package goose
 
 import (
+	"bufio"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,12 +40,41 @@ func readLegacy(path string) ([]raw.Row, error) {
 		return nil, sources.Skip("not a regular file")
 	case info.Size() > raw.MaxSessionBytes:
 		return nil, errSessionTooLarge
+	case info.Size() > measureAfter:
+		if err := measureLegacy(path); err != nil {
+			return nil, err
+		}
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	return legacyRows(filepath.Base(path), data)
+}
+
+// measureLegacy refuses a large file that is past a limit before any of it is kept in memory.
+func measureLegacy(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 1<<20)
+	for lines, length := 0, 0; lines <= raw.MaxSessionRows+1; {
+		part, continues, err := reader.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if length += len(part); length > raw.MaxRowBytes {
+			return errRowTooLarge
+		}
+		if !continues {
+			lines, length = lines+1, 0
+		}
+	}
+	return errTooManyRows
 }
 
 func legacyRows(name string, data []byte) ([]raw.Row, error) {
@@ -59,7 +90,7 @@ func legacyRows(name string, data []byte) ([]raw.Row, error) {
 		return nil, err
 	}
 	if !blankHeaders(rows) {
-		if first := strings.TrimSpace(rows[0].Values[0].Text); strings.HasPrefix(first, "{") && decodeLine(first).Damage == errTooDeep.Error() {
+		if decodeLine(rows[0].Values[0].Text).Damage == errTooDeep.Error() {
 			return nil, errTooDeep
 		}
 		return nil, sources.Skip("not a Goose session: no line is a header or a message")
