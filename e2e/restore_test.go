@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
@@ -54,7 +55,7 @@ func TestGooseListsEveryRestoredStore(t *testing.T) {
 			t.Parallel()
 			m := realgoose.New(t)
 			goosetest.PutStore(t, m.SessionsDir(), filepath.Base(store))
-			m.Hansard("import")
+			m.Try(m.HansardCommand("import")) // exits with 3 where a legacy file is torn
 			want := listedByGoose(t, m)
 			loseStore(t, m)
 			m.Hansard("snapshot", "restore", "--to", m.SessionsDir())
@@ -78,6 +79,7 @@ func TestGooseResumesFromARestoredStore(t *testing.T) {
 			store := goosetest.Open(t, m.SessionsDir())
 			store.Remove(lost)
 			store.Close()
+			time.Sleep(time.Second) // Goose's clock has whole seconds, and only they tell the two owners apart
 			reused := m.Run("Prune a damson")
 			m.Hansard("import")
 
