@@ -63,9 +63,15 @@ func (a Archive) Status(ctx context.Context, harnesses []sources.Source) (Status
 
 // Behind reports whether any store of the given sources has changed since it was imported.
 func (a Archive) Behind(ctx context.Context, harnesses []sources.Source) (bool, error) {
-	return Get(ctx, a, func(view *catalog.View) (bool, error) {
+	stores, err := a.Stores(ctx, harnesses)
+	return slices.ContainsFunc(stores, func(s StoreStatus) bool { return s.Behind }), err
+}
+
+// Stores describes the stores of the given sources.
+func (a Archive) Stores(ctx context.Context, harnesses []sources.Source) ([]StoreStatus, error) {
+	return Get(ctx, a, func(view *catalog.View) ([]StoreStatus, error) {
 		stores, _, err := a.stores(view, harnesses)
-		return slices.ContainsFunc(stores, func(s StoreStatus) bool { return s.Behind }), err
+		return stores, err
 	})
 }
 

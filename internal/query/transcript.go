@@ -193,10 +193,12 @@ func (t *Transcript) reader(copy int) *logtext.Reader {
 	return t.readers[copy]
 }
 
+// Close lets go of the logs. Reading again opens them again.
 func (t *Transcript) Close() {
 	for _, reader := range t.readers {
 		reader.Close()
 	}
+	clear(t.readers)
 }
 
 // IndexOf returns the index in Entries of the message with a number, or of the next present one, or len(Entries).
