@@ -79,6 +79,8 @@ type Usage struct {
 	Unknown  int         `json:"conversations_without_usage"`
 	Rows     []*UsageRow `json:"rows"`
 	Warnings []string    `json:"warnings,omitempty"`
+	// Unrecorded counts the conversations that are in no row, by the period in which they were last active.
+	Unrecorded map[string]int `json:"-"`
 }
 
 // Usage applies the filter's times and model to single requests, and the rest of it to conversations.
@@ -90,7 +92,7 @@ func (a Archive) Usage(ctx context.Context, filter Filter, by Grouping) (Usage, 
 		conversations := filter
 		conversations.Model = ""
 		all, err := view.Spending(conversations)
-		r := &usageReport{Usage: Usage{By: by}, view: view, filter: filter, rows: map[string]*UsageRow{}}
+		r := &usageReport{Usage: Usage{By: by, Unrecorded: map[string]int{}}, view: view, filter: filter, rows: map[string]*UsageRow{}}
 		for i := 0; i < len(all) && err == nil; i++ {
 			err = r.add(&all[i])
 		}
@@ -137,6 +139,9 @@ func (r *usageReport) add(owner *catalog.Spending) error {
 	}
 	if r.whole.add(owner, nil); !known {
 		r.Unknown++
+	}
+	if len(spends) == 0 && r.By != ByModel && r.By != ByFolder {
+		r.Unrecorded[r.periodOf(owner.LastActive)]++
 	}
 	if owner.Class == conversation.Interactive {
 		r.Interactive++
