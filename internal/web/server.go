@@ -1,0 +1,164 @@
+// Package web is the app of `hansard serve`: pages rendered from the query layer, behind a guard.
+package web
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"sync"
+
+	"hansard/index"
+	"hansard/internal/config"
+	"hansard/internal/markup"
+	"hansard/internal/query"
+	"hansard/sources"
+)
+
+//go:embed templates static
+var files embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions()).ParseFS(files, "templates/*.html"))
+})
+
+// Setup is the archive as the settings now have it.
+type Setup struct {
+	Archive query.Archive
+	Config  config.Config
+	// Harnesses are all sources of sessions, followed or not.
+	Harnesses []sources.Source
+}
+
+// App serves the pages. It checks nobody: put it behind a Guard.
+type App struct {
+	http.Handler
+	load     func() (Setup, error)
+	imports  imports
+	replayed replayed
+}
+
+// New makes the app. It calls load for each request, and its imports stop when ctx ends.
+func New(ctx context.Context, load func() (Setup, error)) *App {
+	app := &App{load: load, imports: imports{ctx: ctx}}
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(*request) error{
+		"GET /{$}":               homePage,
+		"GET /list":              listRows,
+		"GET /filters":           filterFields,
+		"GET /c/{id}":            conversationPage,
+		"GET /c/{id}/chunk":      withTranscript(transcriptChunk),
+		"GET /c/{id}/block":      withTranscript(blockBody),
+		"GET /c/{id}/text":       withTranscript(blockText),
+		"GET /c/{id}/attachment": withTranscript(attachmentFile),
+		"GET /c/{id}/find":       withTranscript(findInTranscript),
+		"GET /c/{id}/revisions":  withTranscript(revisionPicker),
+		"GET /search":            searchPage,
+		"GET /usage":             usagePage,
+		"GET /usage/{panel}":     usagePanel,
+		"GET /memory":            memoryPage,
+		"GET /memory/{id}":       memoryPage,
+		"POST /memory/backup":    backUpMemory,
+		"GET /settings":          settingsPage,
+		"POST /settings/sources": saveSources,
+		"POST /import":           importNow,
+		"POST /pulse":            pulse,
+		"GET /static/markup.css": markupStyles,
+		"GET /static/{file}":     staticFile,
+		"/":                      func(r *request) error { return fmt.Errorf("the page %s is %w", r.URL.Path, query.ErrNotFound) },
+	} {
+		mux.HandleFunc(pattern, app.handler(handle))
+	}
+	app.Handler = mux
+	return app
+}
+
+// Wait returns once no import of the app's is running.
+func (a *App) Wait() { a.imports.group.Wait() }
+
+// request is what a handler works with.
+type request struct {
+	*http.Request
+	Setup
+	app  *App
+	w    http.ResponseWriter
+	here address
+	// state is read before the archive is, so that a page never claims to be newer than it is.
+	state string
+}
+
+func (a *App) handler(handle func(*request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, incoming *http.Request) {
+		r := &request{Request: incoming, app: a, w: w, here: address{incoming.URL.Path, incoming.URL.Query()}}
+		var err error
+		if r.Setup, err = a.load(); err == nil {
+			r.state = r.currentState()
+			err = handle(r)
+		} else if r.PathValue("file") != "" {
+			err = handle(r) // The page that explains a mistake in the settings needs its styles.
+		}
+		if err != nil && r.Context().Err() == nil {
+			r.fail(err)
+		}
+	}
+}
+
+// badRequest is a mistake in an address or a form.
+type badRequest struct{ error }
+
+func (r *request) fail(err error) {
+	status := http.StatusInternalServerError
+	_, mistaken := errors.AsType[badRequest](err)
+	_, ambiguous := errors.AsType[*query.AmbiguousError](err)
+	if errors.Is(err, query.ErrNotFound) {
+		status = http.StatusNotFound
+	} else if mistaken || ambiguous || errors.Is(err, index.ErrBadQuery) {
+		status = http.StatusBadRequest
+	}
+	_ = r.respond(status, "error", struct {
+		frame
+		Message string
+	}{r.frame("error", http.StatusText(status)), err.Error()})
+}
+
+// frame is what every page shows around its content.
+type frame struct {
+	Page, Title, Theme, State string
+	Here                      address
+}
+
+func (r *request) frame(page, title string) frame {
+	f := frame{Page: page, Title: title, Here: r.here, State: r.state}
+	if theme, err := r.Cookie("hansard-theme"); err == nil {
+		f.Theme = theme.Value
+	}
+	return f
+}
+
+func (r *request) render(name string, data any) error { return r.respond(http.StatusOK, name, data) }
+
+func (r *request) respond(status int, name string, data any) error {
+	var page bytes.Buffer
+	if err := templates().ExecuteTemplate(&page, name, data); err != nil {
+		return err
+	}
+	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	r.w.WriteHeader(status)
+	_, _ = page.WriteTo(r.w) // The browser has moved on.
+	return nil
+}
+
+func staticFile(r *request) error {
+	http.ServeFileFS(r.w, r.Request, files, "static/"+r.PathValue("file"))
+	return nil
+}
+
+func markupStyles(r *request) error {
+	r.w.Header().Set("Content-Type", "text/css; charset=utf-8")
+	_, err := io.WriteString(r.w, markup.CSS)
+	return err
+}
