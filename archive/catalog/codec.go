@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"hansard/internal/conversation"
+	"hansard/internal/raw"
 )
 
 // Outlines and ledgers are kept as runs of varints: a table row for each message would make
@@ -116,7 +117,7 @@ func (u *unpacker) take(n int) []byte {
 	return taken
 }
 
-func (u *unpacker) text() string { return string(u.take(u.count())) }
+func (u *unpacker) text() string { return raw.String(u.take(u.count())) }
 
 func (u *unpacker) flags(flags ...*bool) {
 	bits := u.int()
@@ -225,8 +226,9 @@ func (p *packer) spends(spends []conversation.Spend) {
 	}
 }
 
-func (u *unpacker) spends() []conversation.Spend {
-	spends := make([]conversation.Spend, u.count())
+// spends fills an empty slice, which may have room already.
+func (u *unpacker) spends(spends []conversation.Spend) []conversation.Spend {
+	spends = append(spends, make([]conversation.Spend, u.count())...)
 	var last conversation.Spend
 	for i := range spends {
 		spend, renamed := &spends[i], false
@@ -264,7 +266,7 @@ func unpackAccount(data []byte) (account conversation.Account, err error) {
 	u := &unpacker{data: data}
 	account.Totals = u.usage(conversation.Usage{})
 	account.Opening = u.usage(conversation.Usage{})
-	account.Spends = u.spends()
+	account.Spends = u.spends(nil)
 	account.Counters = make([]conversation.Usage, u.count())
 	for i := range account.Counters {
 		account.Counters[i] = u.usage(conversation.Usage{})

@@ -10,11 +10,12 @@ func (v *View) Holds(e *Entry) (bool, error) {
 	own := len(e.summary) - linkedColumns
 	columns := strings.Join(strings.Split(summaryColumns, ",")[:own], ",")
 	args := append([]any{e.Row}, e.summary[:own]...)
-	args = append(append(args, e.activity...), e.outline, e.account, e.spends)
+	args = append(append(args, e.activity...), e.outline, e.account, e.spender, e.spends)
 	found, err := collect(v, itself[int], "SELECT 1 FROM logs WHERE id = ?1 AND ("+columns+") IS ("+marks(own)+`)
 		AND EXISTS (SELECT * FROM activity WHERE log = ?1 INTERSECT VALUES (`+marks(len(e.activity))+`))
 		AND EXISTS (SELECT 1 FROM details WHERE log = ?1 AND outline IS ? AND account IS ?)
-		AND EXISTS (SELECT 1 FROM spends WHERE log = ?1 AND (inherited OR merged IS ?))
+		AND (SELECT spender FROM spends WHERE log = ?1) IS ?
+		AND NOT EXISTS (SELECT 1 FROM spends WHERE log = ?1 AND NOT inherited AND merged IS NOT ?)
 		AND EXISTS (SELECT 1 FROM logs winner WHERE winner.id = logs.conversation AND winner.source_id = logs.source_id)`, args...)
 	return len(found) > 0, err
 }

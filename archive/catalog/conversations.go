@@ -3,7 +3,6 @@ package catalog
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"time"
 
 	"hansard/archive"
@@ -217,22 +216,4 @@ func (v *View) Activity(row int64) (activity conversation.Activity, err error) {
 	}
 	activity.Files = unpackFiles(found[0][1])
 	return activity, nil
-}
-
-// Candidate is the little that ranking needs of a log.
-type Candidate struct {
-	Row, Winner, LastActive int64
-	Folder                  string
-}
-
-// Candidates returns those of the given logs whose conversation, or memory file, passes the filter.
-func (v *View) Candidates(filter Filter, rows []int64) ([]Candidate, error) {
-	list := []byte("[0")
-	for _, row := range rows {
-		list = strconv.AppendInt(append(list, ','), row, 10)
-	}
-	where := filter.conditions(archive.KindConversation, archive.KindMemory)
-	return collect(v, func(c *Candidate) []any { return []any{&c.Row, &c.Winner, &c.LastActive, &c.Folder} },
-		"SELECT c.id, l.id, l.last_active_at, l.folder FROM json_each(?) r CROSS JOIN logs c ON c.id = r.value CROSS JOIN logs l ON l.id = c.conversation"+where.String(),
-		append([]any{string(list) + "]"}, where.args...)...)
 }

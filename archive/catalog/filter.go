@@ -53,11 +53,13 @@ func anyOf(list, test string) string {
 	return "EXISTS (SELECT 1 FROM activity a, json_each(a." + list + ") j WHERE a.log = l.id AND (" + test + "))"
 }
 
-// conditions keeps the winning copies of the given kinds of log.
+// conditions keeps winning copies, and if a kind of log is given, only of that kind.
 func (f Filter) conditions(kinds ...string) *conditions {
 	c := &conditions{}
 	c.require("l.conversation = l.id")
-	c.require("l.log_kind IN ('" + strings.Join(kinds, "','") + "')")
+	for _, kind := range kinds {
+		c.require("l.log_kind = '" + kind + "'")
+	}
 	c.add(f.Source, "l.source = ?")
 	if f.Machine != "" {
 		c.add(f.Machine, `l.id IN (SELECT conversation FROM logs WHERE machine = ? COLLATE NOCASE OR writer = ?)`)

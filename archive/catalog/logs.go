@@ -71,8 +71,10 @@ type Entry struct {
 	Log
 	summary, activity        []any
 	outline, account, spends []byte
-	claims                   []conversation.Claim
-	origins                  []conversation.Mark
+	// spender is nil for what has no place in a usage report.
+	spender []byte
+	claims  []conversation.Claim
+	origins []conversation.Mark
 }
 
 // NewEntry takes a nil summary for a store's log.
@@ -81,10 +83,15 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 		return &Entry{Log: log}
 	}
 	totals, created := s.Account.Totals, cmp.Or(s.CreatedAt, s.StartedAt)
+	class := conversation.Classify(s.Kind, s.Parent != "", s.Prompts)
+	var spender []byte
+	if log.Header.Kind == archive.KindConversation && len(s.Outline.Entries)+len(s.Account.Spends) > 0 {
+		spender = packSpender(log.Row, class, s)
+	}
 	return &Entry{
-		Log: log,
+		Log: log, spender: spender,
 		summary: []any{
-			s.Title, s.Folder, s.Kind, string(conversation.Classify(s.Kind, s.Parent != "", s.Prompts)),
+			s.Title, s.Folder, s.Kind, string(class),
 			created.Unix(), s.StartedAt.Unix(), s.LastActive.Unix(),
 			len(s.Outline.Entries), s.Messages, s.VisibleMessages, s.Prompts, s.ToolCalls, s.FailedCalls, s.UnknownBlocks,
 			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
@@ -140,7 +147,9 @@ func (u *Update) Put(e *Entry) {
 	fields := append(e.fields(), e.summary...)
 	u.exec("INSERT INTO logs ("+logColumns+","+summaryColumns+") VALUES ("+marks(len(fields))+")", fields...)
 	u.exec("INSERT INTO details VALUES (?,?,?)", e.Row, e.outline, e.account)
-	u.exec("INSERT INTO spends VALUES (?,?)", e.Row, e.spends)
+	if e.spender != nil {
+		u.exec("INSERT INTO spends VALUES (?,?,?)", e.Row, e.spender, e.spends)
+	}
 	u.exec("INSERT INTO activity VALUES (?,?,?,?,?,?)", e.activity...)
 	for _, claim := range e.claims {
 		u.exec("INSERT OR IGNORE INTO claims VALUES (?,?,?)", e.Row, claim.Child, claim.At)

@@ -19,8 +19,8 @@ CREATE INDEX logs_unlinked ON logs (source_id) WHERE linked = 0;
 CREATE INDEX logs_folded ON logs (conversation) WHERE conversation != id;
 CREATE INDEX logs_children ON logs (parent) WHERE declared_parent != '' OR kind = 'sub_agent';
 
--- Narrow, because search and usage read a row for every conversation.
-CREATE TABLE spends (log INTEGER PRIMARY KEY, merged BLOB);
+-- All that usage needs of a conversation, since it reads every one.
+CREATE TABLE spends (log INTEGER PRIMARY KEY, spender BLOB, merged BLOB);
 CREATE TABLE activity (log INTEGER PRIMARY KEY, models TEXT, tools TEXT, files TEXT, commits TEXT, visited BLOB);
 CREATE TABLE details (log INTEGER PRIMARY KEY, outline BLOB, account BLOB);
 CREATE TABLE claims (log INTEGER, child TEXT, at INTEGER, PRIMARY KEY (log, child, at)) WITHOUT ROWID;

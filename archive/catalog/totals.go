@@ -6,38 +6,6 @@ import (
 	"hansard/internal/conversation"
 )
 
-// Spending is a conversation's own usage over time, with neighbouring requests merged.
-type Spending struct {
-	Row        int64
-	Class      conversation.Class
-	Folder     string
-	Prompts    int
-	Inherited  bool
-	HasWarning bool
-	// LastActive is in Unix seconds.
-	LastActive int64
-	Spends     []conversation.Spend
-}
-
-// Spending returns the usage of every conversation that passes the filter and ever had a message or a request.
-func (v *View) Spending(filter Filter) ([]Spending, error) {
-	where := filter.conversations()
-	where.require("l.entries > 0 OR length(s.merged) > 1")
-	return collect(v, func(s *Spending) []any {
-		return []any{&s.Row, (*string)(&s.Class), &s.Folder, &s.Prompts, &s.Inherited, &s.HasWarning, &s.LastActive, (*packedSpends)(&s.Spends)}
-	}, `SELECT l.id, l.class, l.folder, l.prompts, l.inherited, l.warnings != '', l.last_active_at, s.merged
-		FROM logs l NOT INDEXED CROSS JOIN spends s ON s.log = l.id`+where.String(), where.args...)
-}
-
-type packedSpends []conversation.Spend
-
-func (p *packedSpends) Scan(value any) error {
-	data, _ := value.([]byte)
-	u := &unpacker{data: data}
-	*p = u.spends()
-	return u.err()
-}
-
 // Tools adds up the tool calls of the conversations that pass the filter, most used first.
 func (v *View) Tools(filter Filter) ([]conversation.ToolUse, error) {
 	where := filter.conversations()

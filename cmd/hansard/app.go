@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -49,16 +48,10 @@ func (a *app) load() (err error) {
 	return nil
 }
 
-// Garbage is collected only near this size. A short command then never collects, and an import seldom.
-const heapBudget = 190 << 20
-
 // brief makes the RunE of a verb that does one job on the archive and ends.
 func (a *app) brief(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-			debug.SetGCPercent(-1)
-			debug.SetMemoryLimit(heapBudget)
-		}
+		collectSeldom()
 		if err := a.load(); err != nil {
 			return err
 		}

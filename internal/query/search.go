@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -109,10 +108,7 @@ type logView struct {
 }
 
 func (c *corpus) Candidates(logs []int64) ([]index.Candidate, error) {
-	found, err := c.view.Candidates(c.request.Filter, logs)
-	if accepts := c.request.InFolder; accepts != nil {
-		found = slices.DeleteFunc(found, func(candidate catalog.Candidate) bool { return !accepts(candidate.Folder) })
-	}
+	found, err := c.view.Candidates(c.request.Filter, c.request.InFolder, logs)
 	candidates := make([]index.Candidate, len(found))
 	for i, candidate := range found {
 		candidates[i] = index.Candidate{Log: candidate.Row, Conversation: candidate.Winner, LastActive: candidate.LastActive}

@@ -91,11 +91,8 @@ func (a Archive) Usage(ctx context.Context, filter Filter, by Grouping) (Usage, 
 	return Get(ctx, a, func(view *catalog.View) (Usage, error) {
 		conversations := filter
 		conversations.Model = ""
-		all, err := view.Spending(conversations)
-		r := &usageReport{Usage: Usage{By: by, Unrecorded: map[string]int{}}, view: view, filter: filter, rows: map[string]*UsageRow{}}
-		for i := 0; i < len(all) && err == nil; i++ {
-			err = r.add(&all[i])
-		}
+		r := &usageReport{Usage: Usage{By: by}, view: view, filter: filter, rows: map[string]*UsageRow{}}
+		err := view.EachSpending(conversations, r.add)
 		return r.finish(), err
 	})
 }
@@ -117,17 +114,15 @@ func (r *usageReport) covers(at int64) bool {
 
 func (r *usageReport) add(owner *catalog.Spending) error {
 	spends := owner.Spends
-	if slices.ContainsFunc(spends, func(s conversation.Spend) bool { return s.At != s.Until && r.divides(s) }) {
-		account, err := r.view.Account(owner.Row)
-		if err != nil {
+	if slices.ContainsFunc(spends, r.divides) {
+		var err error
+		if spends, err = r.requests(owner.Row); err != nil {
 			return err
 		}
-		spends = account.OwnSpends(owner.Inherited)
 	}
-	counted, known := r.filter.Model == "" && r.covers(owner.LastActive), owner.Inherited
+	counted := r.filter.Model == "" && r.covers(owner.LastActive)
 	for i := range spends {
 		spend := &spends[i]
-		known = known || spend.Tokens().Known
 		if r.covers(spend.At) && (r.filter.Model == "" || strings.EqualFold(spend.Model, r.filter.Model)) {
 			counted = true
 			r.whole.add(owner, spend)
@@ -137,7 +132,7 @@ func (r *usageReport) add(owner *catalog.Spending) error {
 	if !counted {
 		return nil
 	}
-	if r.whole.add(owner, nil); !known {
+	if r.whole.add(owner, nil); !owner.HasTokens {
 		r.Unknown++
 	}
 	if len(spends) == 0 && r.By != ByModel && r.By != ByFolder {
@@ -155,11 +150,20 @@ func (r *usageReport) add(owner *catalog.Spending) error {
 	return err
 }
 
+// requests returns a conversation's own spends, unmerged.
+func (r *usageReport) requests(row int64) ([]conversation.Spend, error) {
+	c, err := r.view.ByRow(row)
+	if err != nil {
+		return nil, err
+	}
+	account, err := r.view.Account(row)
+	return account.OwnSpends(c.Inherited), err
+}
+
 // divides reports whether one of the filter's times falls among merged requests.
 func (r *usageReport) divides(spend conversation.Spend) bool {
-	return slices.ContainsFunc([]time.Time{r.filter.Since, r.filter.Until}, func(bound time.Time) bool {
-		return spend.At < bound.Unix() && bound.Unix() <= spend.Until
-	})
+	since, until := r.filter.Since.Unix(), r.filter.Until.Unix()
+	return spend.At < since && since <= spend.Until || spend.At < until && until <= spend.Until
 }
 
 func (r *usageReport) row(owner *catalog.Spending, spend *conversation.Spend) *UsageRow {
