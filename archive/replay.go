@@ -33,8 +33,14 @@ type Visitor struct {
 	Snapshot func(Snapshot)
 }
 
-// maxListed bounds one table of one revision. A store's own tables can be longer than a session's.
-const maxListed = 1 << 24
+// maxListed bounds the rows of one revision, so that a few bytes cannot make a reader allocate
+// much. A store's own tables can be longer than a session's.
+func (l *Log) maxListed() int {
+	if l.ID.IsStore() {
+		return 1 << 24
+	}
+	return 4 * raw.MaxSessionRows
+}
 
 type replay struct {
 	*Log
@@ -147,9 +153,10 @@ func (r *replay) commit(text string, end int64) error {
 	for _, list := range commit.Tables {
 		before := r.lists[list.Table]
 		numbers := slices.Clip(before[:max(0, min(list.Keep, len(before)))])
+		listed += len(numbers)
 		for _, run := range list.Add {
 			first, count := run[0], run[1]
-			if listed += int(count); first < 0 || count < 0 || first > maxRowNumber || listed > maxListed {
+			if listed += int(count); first < 0 || count < 0 || first > maxRowNumber || listed > r.maxListed() {
 				return errBadRow
 			}
 			numbers = slices.Grow(numbers, int(count))

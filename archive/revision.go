@@ -106,31 +106,26 @@ func (r *Revision) nearness(wanted int) int64 {
 	return 1 + int64(r.Revision)
 }
 
-type hashedRow struct {
-	at     Location
-	digest raw.Digest
-}
-
 // choose replays a log and keeps, of the revisions to consider, the last that was better than the best before it.
 func (a Archive) choose(ctx context.Context, id LogID, consider func(Header, Commit) bool, better func(next, best *Revision) bool) (best *Revision, err error) {
 	log, err := a.Open(id)
 	if err != nil {
 		return nil, err
 	}
-	var hasher raw.Hasher
-	rows := map[string]map[int32]hashedRow{}
+	var digests Digests
+	places := map[rowNumber]Location{}
 	err = log.Replay(ctx, Visitor{
 		Row: func(row StoredRow) {
-			if rows[row.Table] == nil {
-				rows[row.Table] = map[int32]hashedRow{}
-			}
-			rows[row.Table][row.Number] = hashedRow{row.At, hasher.Digest(row.Row)}
+			digests.Add(row)
+			places[rowNumber{row.Table, row.Number}] = row.At
 		},
 		Commit: func(commit Commit, tables []TableRows) {
 			if !consider(log.Header, commit) {
 				return
 			}
-			if next := newRevision(log, commit, tables, rows); better(next, best) {
+			fingerprint, lost := digests.Fingerprint(tables)
+			next := &Revision{Commit: commit, Lost: lost, whole: lost == 0 && fingerprint == commit.Fingerprint, log: log}
+			if next.locate(tables, places); better(next, best) {
 				best = next
 			}
 		},
@@ -138,20 +133,14 @@ func (a Archive) choose(ctx context.Context, id LogID, consider func(Header, Com
 	return best, err
 }
 
-func newRevision(log *Log, commit Commit, tables []TableRows, rows map[string]map[int32]hashedRow) *Revision {
-	r := &Revision{Commit: commit, log: log, tables: map[string][]Location{}}
-	digests := map[string][]raw.Digest{}
+func (r *Revision) locate(tables []TableRows, places map[rowNumber]Location) {
+	r.tables = map[string][]Location{}
 	for _, table := range tables {
 		for _, number := range table.Numbers {
-			if row, found := rows[table.Table][number]; found {
-				r.tables[table.Table] = append(r.tables[table.Table], row.at)
-				digests[table.Table] = append(digests[table.Table], row.digest)
-			} else {
-				r.Lost++
+			if at, found := places[rowNumber{table.Table, number}]; found {
+				r.tables[table.Table] = append(r.tables[table.Table], at)
 			}
 		}
 		r.hollow = r.hollow || len(table.Numbers) > 0 && r.tables[table.Table] == nil
 	}
-	r.whole = raw.Fingerprint(digests) == commit.Fingerprint
-	return r
 }

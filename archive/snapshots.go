@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ type StoreHistory struct {
 }
 
 // StoreHistories reads the log of every store of every writer, in order of path.
+// An error beside histories names the logs that could not be opened.
 func (a Archive) StoreHistories(ctx context.Context) ([]StoreHistory, error) {
 	sizes, err := a.Sizes()
 	if err != nil {
@@ -28,16 +30,15 @@ func (a Archive) StoreHistories(ctx context.Context) ([]StoreHistory, error) {
 		if !id.IsStore() {
 			continue
 		}
-		history, err := a.storeHistory(ctx, id)
-		if err != nil {
-			return nil, err
+		history, fault := a.storeHistory(ctx, id)
+		if err = errors.Join(err, fault); fault == nil {
+			histories = append(histories, history)
 		}
-		histories = append(histories, history)
 	}
 	slices.SortFunc(histories, func(a, b StoreHistory) int {
 		return cmp.Or(strings.Compare(a.Header.Store, b.Header.Store), strings.Compare(a.ID.String(), b.ID.String()))
 	})
-	return histories, nil
+	return histories, err
 }
 
 func (a Archive) storeHistory(ctx context.Context, id LogID) (StoreHistory, error) {
@@ -48,6 +49,10 @@ func (a Archive) storeHistory(ctx context.Context, id LogID) (StoreHistory, erro
 	}
 	err = log.Replay(ctx, Visitor{Snapshot: func(snapshot Snapshot) { history.Snapshots = append(history.Snapshots, snapshot) }})
 	history.Header, history.Damaged = log.Header, len(log.Damage) > 0
+	if len(history.Snapshots) == 0 {
+		// The sessions' own logs are still a state of the store, which Unrecorded finds.
+		history.Snapshots, history.Damaged = []Snapshot{{Number: 1, Time: log.Head.Time, Partial: true, Revision: log.Head.Revision}}, true
+	}
 	if log.Header.Format == 0 {
 		history.Header = a.borrowHeader(history)
 	}
@@ -66,6 +71,38 @@ func (a Archive) borrowHeader(history StoreHistory) Header {
 	return Header{}
 }
 
+// Unrecorded stands in for the records that a damaged store's log has lost. It gives, for each of the
+// store's logs that no record up to Snapshots[index] names, its last revision by the time of that snapshot.
+func (a Archive) Unrecorded(ctx context.Context, h StoreHistory, index int) (records []SessionRecord, err error) {
+	sizes, err := a.Sizes()
+	for _, record := range h.SessionsAt(index) {
+		delete(sizes, LogID{h.ID.Writer, record.Log})
+	}
+	until := h.Snapshots[index].Time
+	for id := range sizes {
+		if id.Writer != h.ID.Writer || id.IsStore() {
+			continue
+		}
+		log, err := a.Open(id)
+		if err != nil || log.Header.Source != h.Header.Source || log.Header.Store != h.Header.Store {
+			continue
+		}
+		record := SessionRecord{Log: id.Name, Key: log.Header.Key, Owner: log.Header.Owner, Generation: log.Header.Generation}
+		err = log.Replay(ctx, Visitor{Commit: func(commit Commit, _ []TableRows) {
+			if until.IsZero() || !commit.Time.After(until) {
+				record.Revision, record.Fingerprint = commit.Revision, commit.Fingerprint
+			}
+		}})
+		if err != nil {
+			return nil, err
+		} else if record.Revision > 0 {
+			records = append(records, record)
+		}
+	}
+	slices.SortFunc(records, inOrderOfCreation)
+	return records, err
+}
+
 // SessionsAt returns the latest record of each session, gone ones too, as of Snapshots[index].
 func (h StoreHistory) SessionsAt(index int) []SessionRecord {
 	records := map[string]SessionRecord{}
@@ -74,9 +111,11 @@ func (h StoreHistory) SessionsAt(index int) []SessionRecord {
 			records[record.Log] = record
 		}
 	}
-	// The shorter id first puts 20260101_9 before 20260101_10, as they were made.
-	return slices.SortedFunc(maps.Values(records), func(a, b SessionRecord) int {
-		return cmp.Or(strings.Compare(a.Key.Created, b.Key.Created), len(a.Key.ID)-len(b.Key.ID),
-			strings.Compare(a.Key.ID, b.Key.ID), a.Owner-b.Owner, strings.Compare(a.Log, b.Log))
-	})
+	return slices.SortedFunc(maps.Values(records), inOrderOfCreation)
+}
+
+// inOrderOfCreation takes the shorter id first, which puts 20260101_9 before 20260101_10.
+func inOrderOfCreation(a, b SessionRecord) int {
+	return cmp.Or(strings.Compare(a.Key.Created, b.Key.Created), len(a.Key.ID)-len(b.Key.ID),
+		strings.Compare(a.Key.ID, b.Key.ID), a.Owner-b.Owner, strings.Compare(a.Log, b.Log))
 }

@@ -59,6 +59,10 @@ const noSnapshots = "the archive has no snapshots yet: run `hansard import`"
 
 func findStores(ctx context.Context, a *app, name string) ([]restore.Store, error) {
 	all, err := restore.Stores(ctx, a.archive.Archive, a.archive.Sources)
+	if err != nil && len(all) > 0 && ctx.Err() == nil {
+		a.notef("warning: %v", err)
+		err = nil
+	}
 	matching := restore.Matching(all, name)
 	if err == nil && len(matching) == 0 && len(all) > 0 {
 		err = fmt.Errorf("the archive has no store %q; it has:%s", name, describeStores(all))

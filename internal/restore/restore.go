@@ -90,6 +90,17 @@ func (j *job) backup(index int) (sources.Backup, error) {
 	snapshot := j.Snapshots[index]
 	backup := sources.Backup{Counters: snapshot.Counters}
 	present, removed := j.sessions(index)
+	if j.Damaged {
+		j.miss(Loss{}, "the store's own log is damaged, so a session may be older than it was, or one that had been removed")
+		unrecorded, err := j.archive.Unrecorded(j.ctx, j.StoreHistory, index)
+		if err != nil {
+			return backup, err
+		}
+		present = append(present, unrecorded...)
+		removed = slices.DeleteFunc(removed, func(gone archive.SessionRecord) bool {
+			return slices.ContainsFunc(unrecorded, func(found archive.SessionRecord) bool { return found.Log == gone.Log })
+		})
+	}
 	if j.records = present; j.WithRemoved {
 		j.records = append(present, removed...)
 	} else {
@@ -99,9 +110,6 @@ func (j *job) backup(index int) (sources.Backup, error) {
 		backup.Sessions = append(backup.Sessions, sources.Saved{
 			Key: record.Key, Removed: record.Gone, Open: func() (sources.Rows, error) { return j.open(record) },
 		})
-	}
-	if j.Damaged {
-		j.miss(Loss{}, "the store's own log is damaged, so sessions may be absent or older than they were")
 	}
 	var err error
 	backup.Rest, err = j.rest(snapshot)
@@ -132,7 +140,7 @@ func (j *job) rest(snapshot archive.Snapshot) (sources.Rows, error) {
 	const what = "the schema and the tables that belong to no session: "
 	if snapshot.Revision == 0 {
 		if slices.ContainsFunc(j.records, func(r archive.SessionRecord) bool { return r.Key.Form == sources.Database }) {
-			j.miss(Loss{}, what+"no import could read them, so a standard schema stands in")
+			j.miss(Loss{}, what+"the archive lacks them, so a standard schema stands in")
 		}
 		return nil, nil
 	}

@@ -1,6 +1,7 @@
 package restore_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -177,6 +178,11 @@ func TestDamageCostsOnlyWhatItHit(t *testing.T) {
 			must(0, errors.Join(os.Mkdir(other, 0o700), os.Rename(path, filepath.Join(other, filepath.Base(path)))))
 		}, []string{hurt + " Hurt a/b/c/d 2", sound}, ""},
 		"the store's header": {func(r *rig) { flipByte(r.Archive.Path(r.store().ID), 20) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "store's own log is damaged"},
+		"the first snapshot": {func(r *rig) {
+			path := r.Archive.Path(r.store().ID)
+			data, magic := must(os.ReadFile(path)), []byte("\x28\xb5\x2f\xfd")
+			flipByte(path, bytes.LastIndex(data, magic)-9)
+		}, []string{hurt + " Hurt a/b/c/d 2", sound}, "store's own log is damaged"},
 		"the store's schema": {func(r *rig) { flipByte(r.Archive.Path(r.store().ID), 700) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "a standard schema stands in"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -198,5 +204,16 @@ func TestDamageCostsOnlyWhatItHit(t *testing.T) {
 				t.Errorf("missing: %q, want %q", reasons, test.missing)
 			}
 		})
+	}
+}
+
+func TestAStoreLogWithoutItsOnlySnapshotStillRestores(t *testing.T) {
+	r := newRig(t)
+	goosetest.PutStore(t, r.folder, "usage")
+	r.take()
+	flipByte(r.Archive.Path(r.store().ID), -9)
+	report := r.restore(restore.Options{})
+	if sameLines(t, column(t, report.Folder, family), column(t, r.folder, family)); len(report.Missing) == 0 || !report.Snapshot.Partial {
+		t.Errorf("%+v", report)
 	}
 }

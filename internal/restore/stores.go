@@ -21,13 +21,14 @@ type Store struct {
 	restorer sources.Restorer
 }
 
-// Stores returns those of every machine that have a snapshot and whose source can write them back.
+// Stores returns those of every machine whose source can write them back.
+// An error beside stores names the logs that could not be opened.
 func Stores(ctx context.Context, home archive.Archive, all []sources.Source) ([]Store, error) {
 	histories, err := home.StoreHistories(ctx)
 	var stores []Store
 	for _, history := range histories {
 		for _, source := range all {
-			if restorer, can := source.(sources.Restorer); can && source.Name() == history.Header.Source && len(history.Snapshots) > 0 {
+			if restorer, can := source.(sources.Restorer); can && source.Name() == history.Header.Source {
 				stores = append(stores, Store{history, home, restorer})
 			}
 		}
