@@ -91,7 +91,7 @@ func (a Archive) Usage(ctx context.Context, filter Filter, by Grouping) (Usage, 
 	return Get(ctx, a, func(view *catalog.View) (Usage, error) {
 		conversations := filter
 		conversations.Model = ""
-		r := &usageReport{Usage: Usage{By: by}, view: view, filter: filter, rows: map[string]*UsageRow{}}
+		r := &usageReport{Usage: Usage{By: by, Unrecorded: map[string]int{}}, view: view, filter: filter, rows: map[string]*UsageRow{}}
 		err := view.EachSpending(conversations, r.add)
 		return r.finish(), err
 	})
