@@ -35,6 +35,9 @@ type Store interface {
 type Watchable interface {
 	// Watched returns files, and folders whose entries count if their names end in suffix. None need exist.
 	Watched() (files, folders []string, suffix string)
+	// Visible is far cheaper than a probe, and changes when what a reader would see does. It opens
+	// a file of the store, which drops this process's locks on it: no Snapshot may be open.
+	Visible() string
 }
 
 // Stat is the outward state of a store.

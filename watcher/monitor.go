@@ -154,7 +154,8 @@ func (m *monitor) deliver(s *subject, path string, op fsnotify.Op) {
 	case s.ancestors[path] && op.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename):
 		m.rewatch(s)
 		s.changed.send()
-	case s.follows(path) && op != fsnotify.Chmod: // A reader's SQLite sets owners; the poll sees a real change of mode.
+	// A reader's SQLite sets owners, and the poll sees a real change of mode. But a watched file's replacement can look like one.
+	case s.follows(path) && (op != fsnotify.Chmod || s.paths.inBusyFolder):
 		if info, err := os.Stat(path); err != nil || !madeByReading(path, info) {
 			s.changed.send()
 		}
@@ -167,6 +168,9 @@ func (m *monitor) caughtUp(changed signal) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if s := m.subjects[changed]; s != nil {
+		if s.paths.inBusyFolder {
+			m.moveWatches() // A file that was replaced has taken its watch with it.
+		}
 		s.look(time.Now())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -130,6 +131,25 @@ func TestFolderKnownByTwoNames(t *testing.T) {
 	write(t, filepath.Join(dir, "sessions.db"), "rows")
 	r.expect(direct, "the real name")
 	r.expect(linked, "the link")
+}
+
+func TestFileInABusyFolderIsFollowedThroughReplacements(t *testing.T) {
+	r, changed := newRig(t), newSignal()
+	path := filepath.Join(r.root, "home", "config.toml")
+	write(t, path, "first")
+	r.woke(changed)
+	r.follow(Paths{Files: []string{path}, inBusyFolder: true}, changed)
+	for range 3 {
+		write(t, path+".new", "next")
+		must(t, os.Rename(path+".new", path))
+		r.expect(changed, "a replaced file")
+		r.caughtUp(changed)
+		write(t, path, "edited")
+		r.expect(changed, "an edit")
+	}
+	if slices.Contains(r.events.WatchList(), filepath.Dir(path)) {
+		t.Error("the folder is watched")
+	}
 }
 
 func TestOverflowSignalsEverySubject(t *testing.T) {

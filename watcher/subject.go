@@ -106,6 +106,10 @@ func madeByReading(path string, info fs.FileInfo) bool {
 // findWatches chooses the folders to ask for events on. Those past the limit are left to the poll.
 func (s *subject) findWatches() {
 	s.watches = nil
+	if s.paths.inBusyFolder {
+		s.watches = s.paths.Files
+		return
+	}
 	tried := map[string]bool{}
 	for i := 0; i < max(len(s.paths.Files), len(s.paths.Folders)) && len(s.watches) < maxWatches(); i++ {
 		if i < len(s.paths.Files) {

@@ -72,7 +72,7 @@ func (w *watcher) run(ctx context.Context, ready func() error) error {
 	defer w.group.Wait()
 	defer cancel()
 	settings := newSignal()
-	w.monitor.follow(Paths{Files: w.Settings}, settings)
+	w.monitor.follow(Paths{Files: w.Settings, inBusyFolder: true}, settings) // Every search and import touches the home.
 	if err := w.reload(ctx); err != nil {
 		return err
 	}

@@ -36,6 +36,9 @@ type Paths struct {
 	// Folders are followed for their direct entries whose names end in Suffix.
 	Folders []string
 	Suffix  string
+
+	// inBusyFolder has the files watched themselves, and left to the poll while they are missing.
+	inBusyFolder bool
 }
 
 // Outcome is what one piece of work achieved.

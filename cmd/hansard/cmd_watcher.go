@@ -66,6 +66,9 @@ func runWatcher(ctx context.Context, a *app, options watcherOptions) error {
 	if err := a.prepareWatcher(); err != nil {
 		return err
 	}
+	if err := config.Create(a.home); err != nil { // Only a file that exists sends events.
+		return err
+	}
 	var echo io.Writer
 	if !options.background {
 		echo = os.Stderr

@@ -30,12 +30,16 @@ type watcherWork struct {
 	settings atomic.Pointer[watched]
 	// folders are those that memory has been told of.
 	folders sync.Map
+	// reading is held for each look at a store, since two stores can be links to one database.
+	reading sync.Mutex
 }
 
 // watched is one reading of the settings.
 type watched struct {
 	*app
 	stores map[string]oneStore
+	// probed is what was visible of each store when its last probe began.
+	probed map[string]string
 }
 
 // oneStore narrows a source to one of its stores.
@@ -62,7 +66,7 @@ func (w *watcherWork) tasks() (tasks []watcher.Task) {
 }
 
 func (w *watcherWork) Reload() ([]watcher.Store, error) {
-	next := &watched{&app{}, map[string]oneStore{}}
+	next := &watched{&app{}, map[string]oneStore{}, map[string]string{}}
 	if err := next.load(); err != nil {
 		return nil, err
 	}
@@ -87,10 +91,24 @@ func (w *watcherWork) Reload() ([]watcher.Store, error) {
 
 // Probe is forced, because a commit can become visible without its files changing again.
 func (w *watcherWork) Probe(ctx context.Context, store watcher.Store) (watcher.Outcome, error) {
-	return w.read(ctx, store, importer.Options{Probe: true, Force: true}, recentConversations)
+	w.reading.Lock()
+	defer w.reading.Unlock()
+	now, visible := w.settings.Load(), ""
+	if watchable, ok := now.stores[store.Path].store.(sources.Watchable); ok {
+		if visible = watchable.Visible(); visible == now.probed[store.Path] {
+			return watcher.Outcome{}, nil
+		}
+	}
+	outcome, err := w.read(ctx, store, importer.Options{Probe: true, Force: true}, recentConversations)
+	if err == nil {
+		now.probed[store.Path] = visible
+	}
+	return outcome, err
 }
 
 func (w *watcherWork) Import(ctx context.Context, store watcher.Store) (watcher.Outcome, error) {
+	w.reading.Lock()
+	defer w.reading.Unlock()
 	return w.read(ctx, store, importer.Options{}, 0)
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +26,16 @@ const template = `# hansard's settings. A running watcher picks up changes by it
 # "project" that it works in, or "all". What it finds goes to the model's provider.
 # recall = "project"
 `
+
+// Create writes the commented defaults if the home has no settings file.
+func Create(home string) error {
+	return exclusively(home, func() error {
+		if _, err := os.Lstat(Path(home)); err == nil {
+			return nil
+		}
+		return durable.WriteFile(Path(home), []byte(template))
+	})
+}
 
 // SetSources makes the list of followed harnesses custom, or automatic if names is nil.
 func SetSources(home string, names []string) error {

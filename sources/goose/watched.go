@@ -1,6 +1,9 @@
 package goose
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+)
 
 // Watched leaves out the -shm file, which every read touches.
 func (s store) Watched() (files, folders []string, suffix string) {
@@ -9,4 +12,16 @@ func (s store) Watched() (files, folders []string, suffix string) {
 		folders = []string{filepath.Dir(s.database)}
 	}
 	return []string{s.database, target, target + "-wal"}, folders, legacySuffix
+}
+
+// walIndexHeader is the start of the -shm file, where SQLite publishes each commit to readers.
+const walIndexHeader = 48
+
+func (s store) Visible() string {
+	header := make([]byte, walIndexHeader)
+	if index, err := os.Open(linkTarget(s.database) + "-shm"); err == nil {
+		_, _ = index.ReadAt(header, 0)
+		_ = index.Close()
+	}
+	return s.Stat().Token + string(header)
 }
