@@ -14,8 +14,8 @@ type StoreHistory struct {
 	ID        LogID
 	Header    Header
 	Snapshots []Snapshot
-	// Damaged is set if part of the log is unreadable, and with it perhaps some of the changes.
-	Damaged bool
+	// Doubtful marks each snapshot that follows damage which no import had yet made good. It may lack changes.
+	Doubtful []bool
 }
 
 // StoreHistories reads the log of every store of every writer, in order of path.
@@ -47,11 +47,13 @@ func (a Archive) storeHistory(ctx context.Context, id LogID) (StoreHistory, erro
 	if err != nil {
 		return history, err
 	}
-	err = log.Replay(ctx, Visitor{Snapshot: func(snapshot Snapshot) { history.Snapshots = append(history.Snapshots, snapshot) }})
-	history.Header, history.Damaged = log.Header, len(log.Damage) > 0
+	err = log.Replay(ctx, Visitor{Snapshot: func(snapshot Snapshot) {
+		history.Snapshots, history.Doubtful = append(history.Snapshots, snapshot), append(history.Doubtful, log.Damaged())
+	}})
+	history.Header = log.Header
 	if len(history.Snapshots) == 0 {
 		// The sessions' own logs are still a state of the store, which Unrecorded finds.
-		history.Snapshots, history.Damaged = []Snapshot{{Number: 1, Time: log.Head.Time, Partial: true, Revision: log.Head.Revision}}, true
+		history.Snapshots, history.Doubtful = []Snapshot{{Number: 1, Partial: true, Revision: log.Head.Revision}}, []bool{true}
 	}
 	if log.Header.Format == 0 {
 		history.Header = a.borrowHeader(history)

@@ -12,7 +12,6 @@ import (
 
 	"hansard/internal/conversation"
 	"hansard/internal/query"
-	"hansard/internal/secrets"
 	"hansard/internal/terminal"
 )
 
@@ -36,6 +35,7 @@ type page interface {
 const (
 	reasoningLabel  = "Thinking"
 	attachmentLabel = "Attachment"
+	gistWidth       = 120
 )
 
 // fact is a line of the overview. A link is the id of a conversation in the same file.
@@ -86,7 +86,7 @@ func (d *document) facts(t *query.Transcript) []fact {
 		}
 	}
 	if !d.Reveal {
-		facts = append(facts, fact{label: "Secrets", value: "those that hansard recognised read " + secrets.Placeholder})
+		facts = append(facts, fact{label: "Secrets", value: "masked where recognised"})
 	}
 	return facts
 }
@@ -152,7 +152,7 @@ func (d *document) call(call *conversation.Call) {
 	if len(arguments) == 1 {
 		gist = arguments[0].Value
 	}
-	d.fold(name, terminal.Fit(gist, 120), call.Error != "", func() {
+	d.fold(name, terminal.Fit(gist, gistWidth), call.Error != "", func() {
 		if call.Error != "" {
 			d.note("Error: " + call.Error)
 		}
@@ -199,7 +199,7 @@ func members(source string) (fields []conversation.Field) {
 func (d *document) result(result *conversation.Result) {
 	label := "Result of " + cmp.Or(d.tools[result.CallID], "a call")
 	delete(d.tools, result.CallID)
-	d.fold(label, "", result.Failure != "", func() {
+	d.fold(label, terminal.Fit(result.Text, gistWidth), result.Failure != "", func() {
 		if result.Text != "" || len(result.Structured)+len(result.Attachments) == 0 {
 			d.code("", cmp.Or(result.Text, "(no output)"), "")
 		}

@@ -41,7 +41,7 @@ func (p markdownPage) fold(label, gist string, failed bool, body func()) {
 	if failed {
 		label += " (failed)"
 	}
-	// A call's gist repeats its arguments, which nothing hides here.
+	// Any other gist repeats the body, which nothing hides here.
 	if label == attachmentLabel {
 		label += ": " + gist
 	}

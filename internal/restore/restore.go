@@ -90,7 +90,7 @@ func (j *job) backup(index int) (sources.Backup, error) {
 	snapshot := j.Snapshots[index]
 	backup := sources.Backup{Counters: snapshot.Counters}
 	present, removed := j.sessions(index)
-	if j.Damaged {
+	if j.Doubtful[index] {
 		j.miss(Loss{}, "the store's own log is damaged, so a session may be older than it was, or one that had been removed")
 		unrecorded, err := j.archive.Unrecorded(j.ctx, j.StoreHistory, index)
 		if err != nil {

@@ -217,3 +217,21 @@ func TestAStoreLogWithoutItsOnlySnapshotStillRestores(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 }
+
+func TestARepairedStoreLogRestoresWithoutWarning(t *testing.T) {
+	r := newRig(t)
+	store := goosetest.Create(t, r.folder)
+	id := store.Chat("Hurt", "a", "b")
+	store.Chat("Sound", "x", "y")
+	r.take()
+	path := r.Archive.Path(r.store().ID)
+	firstEnd := len(must(os.ReadFile(path)))
+	store.Turn(id, "c", "d")
+	r.take()
+	flipByte(path, firstEnd-9)
+	must(r.Repair(t.Context(), must(r.Verify(t.Context(), nil)), func() error { r.take(); return nil }))
+	report := r.restore(restore.Options{})
+	if sameLines(t, dump(t, report.Folder, false), dump(t, r.folder, true)); len(report.Missing) > 0 {
+		t.Errorf("%+v", report.Missing)
+	}
+}

@@ -21,7 +21,7 @@ func checkDecoded(t *testing.T, row raw.Row) {
 	part := Source{}.Decode(row)
 	for _, value := range row.Values {
 		// A log embeds such a value as it is, so a wrong mark would spoil the line for other readers.
-		if value.IsJSON && !(json.Valid([]byte(value.Text)) && utf8.ValidString(value.Text)) {
+		if value.IsJSON && (!json.Valid([]byte(value.Text)) || !utf8.ValidString(value.Text)) {
 			t.Fatalf("%q is marked as JSON", value.Text)
 		}
 	}
