@@ -39,6 +39,13 @@ type Header struct {
 	Store      string      `json:"store"`
 	Key        sources.Key `json:"key,omitzero"`
 	Owner      int         `json:"owner,omitempty"`
+	// Edition is random in a rewritten log, because two machines can each make its next generation.
+	Edition string `json:"edition,omitempty"`
+}
+
+// SameEdition reports whether offsets into one log hold for the other.
+func (h Header) SameEdition(other Header) bool {
+	return h.Generation == other.Generation && h.Edition == other.Edition
 }
 
 // KindOf is the kind of log that holds a session of the given form.

@@ -38,7 +38,7 @@ func (a Archive) Rewrite(ctx context.Context, old *Log, header Header, edit Edit
 		return err
 	}
 	fresh := &Log{path: filepath.Join(a.rewritingFolder(), old.ID.Writer+old.ID.Name), lists: map[string][]int32{}}
-	header.Generation = max(1, header.Generation) + 1
+	header.Generation, header.Edition = max(1, header.Generation)+1, randomID()
 	r := &rewrite{
 		old: old, fresh: fresh, out: fresh.beginWrite(header), edit: edit,
 		dropped: map[rowNumber]bool{}, values: map[[sha256.Size]byte]valueRef{},

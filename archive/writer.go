@@ -48,18 +48,26 @@ func (a Archive) EnsureWriter() (string, error) {
 
 // NewWriter has this home write under a fresh id from now on. The caller holds the lock.
 func (a Archive) NewWriter() (string, error) {
+	writer := randomID()
+	return writer, a.adoptWriter(writer)
+}
+
+func randomID() string {
 	random := make([]byte, writerLength/2)
 	_, _ = rand.Read(random) // never fails
-	writer := hex.EncodeToString(random)
+	return hex.EncodeToString(random)
+}
+
+func (a Archive) adoptWriter(writer string) error {
 	if err := os.Chmod(a.Home, 0o700); err != nil {
-		return "", err
+		return err
 	}
 	if err := os.MkdirAll(filepath.Join(a.LogsFolder(), writer), 0o700); err != nil {
-		return "", err
+		return err
 	}
 	if err := durable.SyncDir(a.LogsFolder()); err != nil {
-		return "", err
+		return err
 	}
 	known, _ := os.ReadFile(a.writersPath())
-	return writer, durable.WriteFile(a.writersPath(), append(known, writer+" "+a.place()+"\n"...))
+	return durable.WriteFile(a.writersPath(), append(known, writer+" "+a.place()+"\n"...))
 }

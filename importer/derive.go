@@ -81,7 +81,7 @@ func (b *batch) deriveStore(id archive.LogID) error {
 	if err != nil {
 		return err
 	}
-	if known && (log.Header.Format == 0 || log.Header.Generation == before.Header.Generation) {
+	if known && (log.Header.Format == 0 || log.Header.SameEdition(before.Header)) {
 		log.Expect(before.Length)
 	}
 	store := b.resetStore(id)
@@ -191,7 +191,7 @@ func (b *batch) derive(builder *index.Builder, id archive.LogID, afresh bool) (*
 	if recorded.Generation == d.identity.Generation {
 		d.recorded = recorded.SessionRecord
 	}
-	if before.Header.Generation == d.identity.Generation {
+	if before.Header.SameEdition(d.identity) {
 		log.Expect(before.Length)
 	}
 	// Another machine's store log can arrive before the rest of what it wrote.

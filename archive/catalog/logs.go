@@ -31,13 +31,13 @@ type Log struct {
 	LogDamaged bool
 }
 
-const logColumns = `id, writer, name, log_kind, source, store, machine, form, source_id, key_created, owner, generation,
+const logColumns = `id, writer, name, log_kind, source, store, machine, form, source_id, key_created, owner, generation, edition,
 	size, length, revision, fingerprint, seen, probe, passages, passage_sum, damage, log_damaged`
 
 func (l *Log) fields() []any {
 	h := &l.Header
 	return []any{
-		&l.Row, &l.ID.Writer, &l.ID.Name, &h.Kind, &h.Source, &h.Store, &h.Machine, (*string)(&h.Key.Form), &h.Key.ID, &h.Key.Created, &h.Owner, &h.Generation,
+		&l.Row, &l.ID.Writer, &l.ID.Name, &h.Kind, &h.Source, &h.Store, &h.Machine, (*string)(&h.Key.Form), &h.Key.ID, &h.Key.Created, &h.Owner, &h.Generation, &h.Edition,
 		&l.Size, &l.Length, &l.Revision, &l.Fingerprint, &l.Seen, &l.Probe, &l.Passages, &l.PassageSum, &l.Damage, &l.LogDamaged,
 	}
 }

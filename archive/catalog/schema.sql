@@ -2,7 +2,7 @@
 CREATE TABLE logs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, -- what the index calls the log
   writer TEXT NOT NULL, name TEXT NOT NULL, log_kind TEXT NOT NULL,
-  source TEXT, store TEXT, machine TEXT, form TEXT, source_id TEXT, key_created TEXT, owner INTEGER, generation INTEGER,
+  source TEXT, store TEXT, machine TEXT, form TEXT, source_id TEXT, key_created TEXT, owner INTEGER, generation INTEGER, edition TEXT,
   size INTEGER, length INTEGER, revision INTEGER, fingerprint TEXT, seen TEXT, probe TEXT,
   passages INTEGER, passage_sum INTEGER, damage TEXT, log_damaged INTEGER,
   title TEXT, folder TEXT, kind TEXT, class TEXT, created_at INTEGER, started_at INTEGER, last_active_at INTEGER,

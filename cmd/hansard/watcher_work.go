@@ -11,6 +11,7 @@ import (
 
 	"hansard/importer"
 	"hansard/internal/config"
+	"hansard/internal/remote"
 	"hansard/internal/terminal"
 	"hansard/memory"
 	"hansard/memory/nest"
@@ -51,7 +52,7 @@ type oneStore struct {
 func (s oneStore) Stores() []sources.Store { return []sources.Store{s.store} }
 
 func settingsFiles(home string) []string {
-	files := []string{config.Path(home), config.SeenPath(home), nest.RegistryPath(home)}
+	files := []string{config.Path(home), config.SeenPath(home), nest.RegistryPath(home), remote.ChangePath(home)}
 	if target, err := filepath.EvalSymlinks(files[0]); err == nil {
 		files = append(files, target)
 	}

@@ -8,6 +8,9 @@ import (
 	"runtime"
 )
 
+// TempPattern matches the files that a killed WriteFile leaves behind.
+const TempPattern = ".hansard-*.tmp"
+
 // WriteFile replaces path with data, readable by its owner only. After a crash
 // the file holds either its old content or all of the new.
 func WriteFile(path string, data []byte) error {
@@ -17,7 +20,7 @@ func WriteFile(path string, data []byte) error {
 // WriteFileMode is WriteFile for a file that belongs to someone else, whose permissions are kept.
 func WriteFileMode(path string, data []byte, mode os.FileMode) error {
 	dir := filepath.Dir(path)
-	temp, err := os.CreateTemp(dir, ".hansard-*.tmp")
+	temp, err := os.CreateTemp(dir, TempPattern)
 	if err != nil {
 		return err
 	}

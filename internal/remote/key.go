@@ -1,0 +1,79 @@
+package remote
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"filippo.io/age"
+
+	"hansard/internal/durable"
+)
+
+// keys are what a machine has of a remote's key: both halves, the public one, or none if the remote is not encrypted.
+type keys struct {
+	public *age.X25519Recipient
+	secret *age.X25519Identity
+}
+
+func keysOf(secret *age.X25519Identity) keys { return keys{public: secret.Recipient(), secret: secret} }
+
+func (k keys) canRead() bool { return k.public == nil || k.secret != nil }
+
+// fingerprint lets a remote say which key it needs. The public key itself would let whoever can write there add to the archive.
+func (k keys) fingerprint() string {
+	if k.public == nil {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(k.public.String()))
+	return hex.EncodeToString(sum[:fingerprintLength/2])
+}
+
+const fingerprintLength = 16
+
+// keyPath lies outside the remote's own folder, because removing a remote must not destroy the only way to read it.
+func keyPath(home, fingerprint string) string { return filepath.Join(home, "keys", fingerprint+".txt") }
+
+// parseKey takes the text of a key file. Its errors never quote it.
+func parseKey(text string) (keys, error) {
+	identities, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))))
+	if len(identities) == 1 {
+		if secret, ok := identities[0].(*age.X25519Identity); ok {
+			return keysOf(secret), nil
+		}
+	}
+	return keys{}, errors.New("that is not a key: a key file has one line that starts with AGE-SECRET-KEY-1")
+}
+
+func parsePublicKey(text string) (keys, error) {
+	public, err := age.ParseX25519Recipient(strings.TrimSpace(text))
+	if err != nil {
+		return keys{}, errors.New("that is not a public key: it starts with age1, and `hansard remote list` shows it on a machine that has joined")
+	}
+	return keys{public: public}, nil
+}
+
+func loadKey(path string) (keys, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return keys{}, fmt.Errorf("%w; put the key file back from where you keep it", err)
+	}
+	k, err := parseKey(string(text))
+	if err != nil {
+		return keys{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return k, nil
+}
+
+// save writes the key as age-keygen does.
+func (k keys) save(home string) error {
+	path := keyPath(home, k.fingerprint())
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), durable.SyncDir(home)); err != nil {
+		return err
+	}
+	return durable.WriteFile(path, fmt.Appendf(nil, "# The key to a hansard remote. Without it the remote cannot be read.\n# public key: %s\n%s\n", k.public, k.secret))
+}

@@ -1,0 +1,261 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"hansard/internal/query"
+)
+
+const (
+	concurrentRequests = 16
+	// concurrentObjects bounds the whole objects that are in memory at once.
+	concurrentObjects = 4
+	// listEvery is how long a sync trusts that the objects it knows are still there.
+	listEvery = 24 * time.Hour
+)
+
+// Options choose what one sync does. Forgetting travels both ways in every sync.
+type Options struct {
+	Push, Pull bool
+	// Audit reads every object and compares it with the logs, in place of a push and a pull. Repair mends what it finds.
+	Audit, Repair bool
+	// Since leaves out conversations with no activity from then on.
+	Since  time.Time
+	DryRun bool
+	// Progress is called with objects done and to do in a step.
+	Progress func(step string, done, total int)
+	// Waiting is called if another sync must end first.
+	Waiting func()
+}
+
+// Traffic is what a sync moved one way, or in a dry run would.
+type Traffic struct {
+	Logs    int `json:"logs"`
+	Objects int `json:"objects"`
+	// Bytes are those of the logs.
+	Bytes      int64 `json:"bytes"`
+	Tombstones int   `json:"tombstones"`
+}
+
+// Problem is damage that a sync met and went past.
+type Problem struct {
+	// Name is that of an object, or the path of a log.
+	Name     string `json:"name"`
+	Fault    string `json:"fault"`
+	Repaired bool   `json:"repaired,omitempty"`
+}
+
+func (p Problem) String() string { return p.Name + " " + p.Fault }
+
+// Report is the outcome of a sync.
+type Report struct {
+	Remote  string  `json:"remote"`
+	Pushed  Traffic `json:"pushed"`
+	Pulled  Traffic `json:"pulled"`
+	Audited Traffic `json:"audited,omitzero"`
+	// Unpushed counts the logs of which an audit found more here than on the remote.
+	Unpushed int `json:"unpushed,omitempty"`
+	// Replaced counts the objects that gave way to ones without forgotten bytes.
+	Replaced int `json:"replaced"`
+	// Seceded is set if a copy of this home was found to write under its id, so that this one took another.
+	Seceded  bool      `json:"seceded,omitempty"`
+	Problems []Problem `json:"problems"`
+	Requests int64     `json:"requests"`
+	// Sent and Received are the bytes of objects.
+	Sent     int64 `json:"bytes_sent"`
+	Received int64 `json:"bytes_received"`
+}
+
+// Damage returns the first problem that stands, as an error.
+func (r *Report) Damage() error {
+	if i := slices.IndexFunc(r.Problems, func(p Problem) bool { return !p.Repaired }); i >= 0 {
+		return errors.New(r.Problems[i].String())
+	}
+	return nil
+}
+
+// run is one sync. Only what parallel fetches runs on other goroutines, and that changes none of it.
+type run struct {
+	Options
+	ctx        context.Context
+	archive    query.Archive
+	keys       keys
+	store      *connection
+	journal    *journal
+	local      local
+	report     Report
+	objectSize int64
+
+	// listedAll is set once this run has listed every object, and not only the latest.
+	listedAll bool
+	// buried are the names of the remote's tombstones.
+	buried []string
+	// last has the highest number that each machine has used.
+	last map[string]int64
+	// faulty are the objects found missing or altered. A missing one whose name is unknown has no Sum.
+	faulty map[objectID]error
+	// fetched has small objects that the survey read whole, for the pull.
+	fetched map[objectID][]byte
+}
+
+// Sync exchanges logs and tombstones with the remote. It holds the archive's lock only while it
+// writes there, never while it waits for the remote. Damage is in the report; after an error, a
+// later sync goes on where this one stopped.
+func (r Remote) Sync(ctx context.Context, a query.Archive, options Options) (*Report, error) {
+	s := &run{Options: options, ctx: ctx, archive: a, report: Report{Remote: r.Name, Problems: []Problem{}}}
+	unlock, err := r.lock(ctx, options.Waiting)
+	if err != nil {
+		return &s.report, err
+	}
+	defer unlock()
+	status := r.Status()
+	if err = s.open(r); err == nil {
+		err = s.exchange(options.Audit || time.Since(status.ListedAt).Abs() > listEvery)
+		err = errors.Join(err, s.saveJournal())
+		s.report.Requests, s.report.Sent, s.report.Received = s.store.requests.Load(), s.store.sent.Load(), s.store.received.Load()
+	}
+	if !options.DryRun && ctx.Err() == nil {
+		err = errors.Join(err, writeJSON(r.path(statusSuffix), s.outcome(status, err)))
+	}
+	if err != nil {
+		err = fmt.Errorf("remote %s (%s): %w", r.Name, r.URL, err)
+	}
+	return &s.report, err
+}
+
+func (s *run) outcome(status Status, err error) Status {
+	now := time.Now().UTC().Truncate(time.Second)
+	status.Fault = ""
+	if damage := s.report.Damage(); err != nil {
+		status.Fault = err.Error()
+	} else if damage != nil {
+		// With no ListedAt, the next sync lists everything and so meets the damage again.
+		status.Fault, status.ListedAt = damage.Error(), time.Time{}
+	} else {
+		if !s.Audit {
+			status.SyncedAt = now
+		}
+		if s.listedAll {
+			status.ListedAt = now
+		}
+	}
+	return status
+}
+
+func (s *run) open(r Remote) (err error) {
+	s.objectSize = int64(min(cmp.Or(r.ObjectSize, maxBody), maxBody))
+	if s.keys, err = r.keys(); err != nil {
+		return err
+	} else if s.Pull && !s.Push && !s.keys.canRead() {
+		return errors.New("this machine has only the public key, so it can push but not pull; add the remote again with --key FILE")
+	}
+	if s.store, err = connect(s.ctx, r.Place); err != nil {
+		return err
+	}
+	found, err := readDescriptor(s.ctx, s.store)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("its %s is not there: connect the disk, or if the remote was emptied, remove it and add it again", descriptorName)
+	} else if err != nil {
+		return err
+	} else if err := found.admit(s.keys); err != nil {
+		return err
+	}
+	s.journal, err = readJournal(r.path(journalSuffix))
+	return err
+}
+
+// exchange pulls before it pushes, so that an edition which the remote already has is not sent again.
+func (s *run) exchange(listAll bool) error {
+	s.faulty, s.fetched = map[objectID]error{}, map[objectID][]byte{}
+	if err := s.refresh(); err != nil {
+		return err
+	}
+	if err := s.exchangeTombstones(); err != nil {
+		return err
+	}
+	if err := s.survey(listAll || s.report.Pulled.Tombstones+s.report.Pushed.Tombstones > 0); err != nil {
+		return err
+	}
+	defer s.reportFaulty()
+	if s.Audit {
+		return s.audit()
+	}
+	if s.Pull && s.keys.canRead() {
+		if err := s.pull(); err != nil {
+			return err
+		}
+	}
+	// A pulled copy of a forgotten conversation gets a tombstone of its own.
+	if err := s.sendTombstones(); err != nil {
+		return err
+	}
+	if s.Push {
+		if err := s.push(); err != nil {
+			return err
+		}
+	}
+	return s.scrub()
+}
+
+func (s *run) refresh() (err error) {
+	if s.DryRun && s.local.tombstones != nil {
+		return nil // nothing has changed, and the tombstones that were fetched are in memory only
+	}
+	s.local, err = readLocal(s.ctx, s.archive)
+	return err
+}
+
+func (s *run) saveJournal() error {
+	if s.DryRun {
+		return nil
+	}
+	return s.journal.save()
+}
+
+func (s *run) problem(name, fault string) {
+	if problem := (Problem{Name: name, Fault: fault}); !slices.Contains(s.report.Problems, problem) {
+		s.report.Problems = append(s.report.Problems, problem)
+	}
+}
+
+func (s *run) progress(step string, done, total int) {
+	if s.Progress != nil {
+		s.Progress(step, done, total)
+	}
+}
+
+// parallel fetches for up to width items at once, and hands the results to use in order, on the caller's goroutine.
+func parallel[I, R any](ctx context.Context, items []I, width int, fetch func(context.Context, I) (R, error), use func(I, R, error) error) error {
+	type result struct {
+		value R
+		err   error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var group errgroup.Group
+	defer func() { cancel(); _ = group.Wait() }()
+	results := make([]chan result, len(items))
+	for used, begun := 0, 0; used < len(items); used++ {
+		for ; begun < min(used+width, len(items)); begun++ {
+			item, done := items[begun], make(chan result, 1)
+			results[begun] = done
+			group.Go(func() error {
+				value, err := fetch(ctx, item)
+				done <- result{value, err}
+				return nil
+			})
+		}
+		next := <-results[used]
+		if err := use(items[used], next.value, next.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
