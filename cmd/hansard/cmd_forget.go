@@ -145,6 +145,9 @@ func finishForget(a *app, options forgetOptions, report forgetReport, what strin
 		a.out.Printf("Forgot %s\n", what)
 		a.notef("Goose's own files and your backups are as they were.")
 	}
+	if !options.dryRun {
+		a.noteForgetToSync()
+	}
 	if len(done.Unreadable) > 0 {
 		return fmt.Errorf("these logs could not be looked into, and will be once they can be read:\n%w", errors.Join(done.Unreadable...))
 	}

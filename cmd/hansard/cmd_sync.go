@@ -167,6 +167,14 @@ func noteSync(a *app, report *remote.Report, options remote.Options) {
 	}
 }
 
+// noteForgetToSync leaves the network to sync, so that forget works offline.
+func (a *app) noteForgetToSync() {
+	if remotes, err := remote.List(a.home); err != nil || len(remotes) > 0 {
+		_ = remote.SetDue(a.home) // without it the watcher syncs a few minutes later
+		a.notef("Run `hansard sync` to remove it from the remotes too; a running watcher does that by itself. Other machines follow when they sync.")
+	}
+}
+
 const (
 	// syncDelay gathers the turns of a busy session into one object.
 	syncDelay = 10 * time.Second

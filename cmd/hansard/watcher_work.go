@@ -52,7 +52,7 @@ type oneStore struct {
 func (s oneStore) Stores() []sources.Store { return []sources.Store{s.store} }
 
 func settingsFiles(home string) []string {
-	files := []string{config.Path(home), config.SeenPath(home), nest.RegistryPath(home), remote.ChangePath(home)}
+	files := []string{config.Path(home), config.SeenPath(home), nest.RegistryPath(home), remote.DuePath(home)}
 	if target, err := filepath.EvalSymlinks(files[0]); err == nil {
 		files = append(files, target)
 	}

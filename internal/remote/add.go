@@ -13,7 +13,6 @@ import (
 	"filippo.io/age"
 
 	"hansard/internal/config"
-	"hansard/internal/durable"
 )
 
 const (
@@ -99,7 +98,7 @@ func Add(ctx context.Context, home, name string, place Place, encryption Encrypt
 	if err := writeJSON(added.path(settingsSuffix), added.Remote); err != nil {
 		return added, err
 	}
-	return added, durable.WriteFile(ChangePath(home), []byte(name+"\n"))
+	return added, SetDue(home)
 }
 
 func (e Encryption) keys() (keys, error) {

@@ -44,8 +44,13 @@ type Remote struct {
 // Folder holds a home's remotes: for each, NAME.json and what else starts with its name.
 func Folder(home string) string { return filepath.Join(home, "remotes") }
 
-// ChangePath is a file that is written whenever a remote is added, for a watcher to follow.
-func ChangePath(home string) string { return filepath.Join(Folder(home), "changed") }
+// DuePath is the file that SetDue writes, for a watcher to follow.
+func DuePath(home string) string { return filepath.Join(Folder(home), "due") }
+
+// SetDue has a running watcher sync soon. The home must have a remote.
+func SetDue(home string) error {
+	return durable.WriteFile(DuePath(home), []byte(time.Now().UTC().Format(time.RFC3339Nano)))
+}
 
 const settingsSuffix = ".json"
 

@@ -1,0 +1,472 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"filippo.io/age"
+	"github.com/klauspost/compress/zstd"
+
+	"hansard/internal/goosetest"
+	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/remote"
+)
+
+func TestSync(t *testing.T) {
+	t.Parallel()
+	for name, open := range map[string]func(*testing.T) func(*testing.T) sharedPlace{
+		"folder": func(*testing.T) func(*testing.T) sharedPlace { return newSharedFolder },
+		"s3":     func(t *testing.T) func(*testing.T) sharedPlace { return startSeaweed(t).newPrefix },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			newPlace := open(t)
+			// This one kills the server, so the others wait for it.
+			t.Run("kills", func(t *testing.T) { killsLoseNothing(&fleet{t: t, place: newPlace(t)}) })
+			for name, test := range map[string]func(*fleet){
+				"converge": homesConverge, "faults": faultsAreNamed, "cost": costFollowsTheChange, "forget": forgetTravels, "watcher": watcherSyncs,
+			} {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					test(&fleet{t: t, place: newPlace(t)})
+				})
+			}
+		})
+	}
+}
+
+// fleet is the machines that share one remote.
+type fleet struct {
+	t                  *testing.T
+	place              sharedPlace
+	keyFile, publicKey string
+}
+
+type member struct {
+	*realgoose.Machine
+	t     *testing.T
+	store *goosetest.Store
+}
+
+func (f *fleet) machine(name string) *member {
+	m := &member{Machine: realgoose.New(f.t, realgoose.Reply("Go on", "Gladly.")), t: f.t}
+	maps.Copy(m.Env, map[string]string{
+		"HANSARD_MACHINE": name, "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey, "AWS_EC2_METADATA_DISABLED": "true",
+	})
+	m.store = goosetest.Create(f.t, m.SessionsDir())
+	return m
+}
+
+func (f *fleet) add(flags ...string) []string {
+	return slices.Concat([]string{"remote", "add", "shared"}, f.place.address(), flags)
+}
+
+// join starts the remote if this is the first machine.
+func (f *fleet) join(name string, flags ...string) *member {
+	m := f.machine(name)
+	if f.keyFile != "" && len(flags) == 0 {
+		flags = []string{"--key", f.keyFile}
+	}
+	added := realgoose.HansardJSON[struct {
+		KeyFile   string `json:"key_file"`
+		PublicKey string `json:"public_key"`
+	}](m.Machine, f.add(flags...)...)
+	if f.keyFile == "" {
+		f.keyFile, f.publicKey = added.KeyFile, added.PublicKey
+	}
+	return m
+}
+
+func (m *member) sync(flags ...string) remote.Report {
+	m.t.Helper()
+	return realgoose.HansardJSON[[]remote.Report](m.Machine, append([]string{"sync"}, flags...)...)[0]
+}
+
+func (m *member) share() remote.Report {
+	m.t.Helper()
+	m.Hansard("import")
+	return m.sync()
+}
+
+func (m *member) fails(code int, message string, args ...string) {
+	m.t.Helper()
+	if result := m.Try(m.HansardCommand(args...)); result.Code != code || !strings.Contains(result.Stderr, message) {
+		m.t.Errorf("hansard %v: want exit code %d and %q, got %+v", args, code, message, result)
+	}
+}
+
+type sharedConversation struct{ ID, Title, Machine string }
+
+func (m *member) titles(flags ...string) string {
+	var titles []string
+	for _, c := range realgoose.HansardJSON[[]sharedConversation](m.Machine, append([]string{"list"}, flags...)...) {
+		titles = append(titles, c.Title)
+	}
+	slices.Sort(titles)
+	return strings.Join(titles, " ")
+}
+
+func (m *member) find(word string) []sharedConversation {
+	return realgoose.HansardJSON[struct{ Hits []sharedConversation }](m.Machine, "search", word).Hits
+}
+
+func (m *member) answers() string {
+	return m.Hansard("list", "--json").Stdout + m.Hansard("usage", "--by", "day", "--json").Stdout + m.Hansard("search", "orchard", "--json").Stdout
+}
+
+func (m *member) logs() map[string]string {
+	logs, root := map[string]string{}, os.DirFS(filepath.Join(m.HansardHome, "logs"))
+	names, _ := fs.Glob(root, "*/*")
+	for _, name := range names {
+		data, err := fs.ReadFile(root, name)
+		must(m.t, err)
+		logs[name] = string(data)
+	}
+	return logs
+}
+
+func (m *member) logBytes() (size int64) {
+	for _, data := range m.logs() {
+		size += int64(len(data))
+	}
+	return size
+}
+
+func (f *fleet) objects() []string {
+	return slices.DeleteFunc(f.place.names(), func(name string) bool { return !strings.HasPrefix(name, "machines/") })
+}
+
+// plainText reads the remote as docs/sync.md tells a person to, without hansard.
+func (f *fleet) plainText() string {
+	key, err := os.ReadFile(f.keyFile)
+	must(f.t, err)
+	identities, err := age.ParseIdentities(bytes.NewReader(key))
+	must(f.t, err)
+	var text strings.Builder
+	for _, name := range f.objects() {
+		_, body, _ := bytes.Cut(f.place.read(name), []byte("\n"))
+		packed, err := age.Decrypt(bytes.NewReader(body), identities...)
+		must(f.t, err)
+		unpacked, err := zstd.NewReader(packed)
+		must(f.t, err)
+		_, err = unpacked.WriteTo(&text)
+		unpacked.Close()
+		must(f.t, err)
+	}
+	return text.String()
+}
+
+func wantSame[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func homesConverge(f *fleet) {
+	t := f.t
+	laptop, server, desktop := f.join("laptop"), f.join("server"), f.join("desktop")
+	ci := f.join("ci", "--public-key", f.publicKey)
+	// All of these have the same Goose id and time of creation.
+	apples := laptop.store.Chat("Apples", "Prune the orchard", "The bramley is pruned.")
+	wantSame(t, "Goose's id", server.store.Chat("Pears", "Water the orchard", "The comice is watered."), apples)
+	ci.store.Chat("Plums", "Net the orchard", "The damson is netted.")
+	// The desktop began with a copy of the laptop's store.
+	laptop.store.Checkpoint()
+	desktop.store.Close()
+	goosetest.Replace(t, desktop.SessionsDir(), laptop.SessionsDir())
+	laptop.store.Turn(apples, "And the rest of the orchard?", "Tomorrow.")
+	hints := filepath.Join(".config", "goose", ".goosehints")
+	must(t, os.MkdirAll(filepath.Dir(filepath.Join(laptop.Home, hints)), 0o700))
+	must(t, os.WriteFile(filepath.Join(laptop.Home, hints), []byte("Prefer russets.\n"), 0o600))
+	laptop.Hansard("memory", "backup")
+
+	for _, m := range []*member{ci, laptop, server, desktop, laptop, server, ci} {
+		m.share()
+	}
+	want := laptop.answers()
+	wantSame(t, "the server's answers", server.answers(), want)
+	wantSame(t, "the desktop's answers", desktop.answers(), want)
+	wantSame(t, "conversations", desktop.titles(), "Apples Pears Plums")
+	wantSame(t, "hits", len(desktop.find("orchard")), 3)
+	wantSame(t, "the server's conversations", laptop.titles("--machine", "server"), "Pears")
+	wantSame(t, "tokens of four turns", realgoose.HansardJSON[struct {
+		Totals struct {
+			Input int `json:"input_tokens"`
+		}
+	}](server.Machine, "usage").Totals.Input, 400)
+	wantSame(t, "what CI can read", ci.titles(), "Plums")
+	ci.fails(1, "only the public key", "sync", "--pull")
+
+	for _, name := range f.place.names() {
+		wantNone(t, name+string(f.place.read(name)), "Apples", apples, laptop.find("bramley")[0].ID, laptop.Root, "laptop", f.publicKey, "\x28\xb5\x2f\xfd")
+	}
+	wantAll(t, f.plainText(), "bramley", "damson", "russets")
+
+	fresh := f.join("fresh")
+	fresh.sync()
+	wantSame(t, "an empty home's answers", fresh.answers(), want)
+	wantSame(t, "an empty home's logs are the laptop's", maps.Equal(fresh.logs(), laptop.logs()), true)
+	fresh.Hansard("verify")
+	fresh.sync("--audit")
+	wantSame(t, "hits in memory", len(fresh.find("russets")), 1)
+	fresh.Hansard("memory", "restore", "--machine", "laptop", "--yes")
+	restored, _ := os.ReadFile(filepath.Join(fresh.Home, hints))
+	wantSame(t, "the restored hints", string(restored), "Prefer russets.\n")
+	resumesPulled(fresh, fresh.find("comice")[0].ID)
+}
+
+func resumesPulled(m *member, id string) {
+	m.store.Close()
+	m.Hansard("resume", id, "--text", "Go on")
+	wantAll(m.t, m.Endpoint.Requests(realgoose.Chat)[0].Text("user", "assistant"), "The comice is watered.")
+}
+
+func killsLoseNothing(f *fleet) {
+	t := f.t
+	laptop := f.join("laptop", "--object-size", "1KB")
+	for i := range 21 {
+		picture := make([]byte, 50_000)
+		_, _ = rand.Read(picture)
+		laptop.store.NewSession(goosetest.Session{Title: fmt.Sprint("Row", i)}, goosetest.User(goosetest.Text("The orchard today"), goosetest.Image(picture)))
+	}
+	laptop.Hansard("import")
+
+	interrupt := func(what string, stop func(*exec.Cmd)) {
+		client, started, stopped := laptop.HansardCommand("sync"), make(chan bool), make(chan bool)
+		f.place.afterUploads(100, func() { <-started; stop(client); close(stopped) })
+		must(t, client.Start())
+		if close(started); client.Wait() == nil {
+			t.Fatalf("the sync ended well although %s was killed", what)
+		}
+		select {
+		case <-stopped:
+		case <-time.After(time.Minute):
+			t.Fatalf("the sync failed before %s was killed", what)
+		}
+	}
+	interrupt("the client", func(client *exec.Cmd) { _ = client.Process.Kill() })
+	early := f.join("early")
+	early.sync()
+	early.Hansard("verify")
+	interrupt("the server", func(*exec.Cmd) { f.place.crash() })
+	f.place.recover()
+	laptop.sync()
+	if count := len(f.objects()); count <= 1000 {
+		t.Fatalf("only %d objects", count)
+	}
+	wantSame(t, "bytes on the remote", laptop.sync("--audit").Audited.Bytes, laptop.logBytes())
+
+	fresh := f.join("fresh")
+	client := fresh.HansardCommand("sync")
+	must(t, client.Start())
+	for deadline := time.Now().Add(time.Minute); len(fresh.logs()) == 0 && time.Now().Before(deadline); {
+		time.Sleep(2 * time.Millisecond)
+	}
+	_, _ = client.Process.Kill(), client.Wait()
+	for _, m := range []*member{early, fresh} {
+		m.sync()
+		m.Hansard("verify")
+		wantSame(t, "the logs are the laptop's", maps.Equal(m.logs(), laptop.logs()), true)
+		wantSame(t, "answers", m.answers(), laptop.answers())
+	}
+	if prefix, ok := f.place.(*sharedPrefix); ok && prefix.continued.Load() == 0 {
+		t.Error("no listing had a second page")
+	}
+}
+
+func faultsAreNamed(f *fleet) {
+	t := f.t
+	laptop := f.join("laptop")
+	for _, title := range []string{"Apples", "Pears", "Plums"} {
+		laptop.store.Chat(title, "Prune the orchard", "Done.")
+		laptop.share()
+	}
+	stranger := f.machine("stranger")
+	other, err := age.GenerateX25519Identity()
+	must(t, err)
+	otherFile := filepath.Join(stranger.Home, "other.txt")
+	must(t, os.WriteFile(otherFile, []byte(other.String()), 0o600))
+	stranger.fails(1, "wrong key", f.add("--key", otherFile)...)
+	stranger.fails(1, "wrong key", f.add("--public-key", other.Recipient().String())...)
+	stranger.fails(1, "it is encrypted", f.add()...)
+	stranger.fails(1, "does not exist", append([]string{"remote", "add", "shared"}, f.place.absent()...)...)
+	if _, isS3 := f.place.(*sharedPrefix); isS3 {
+		stranger.Env["AWS_SECRET_ACCESS_KEY"] = "mistyped"
+		stranger.fails(1, "refused the credentials", f.add("--key", f.keyFile)...)
+		delete(stranger.Env, "AWS_SECRET_ACCESS_KEY")
+		delete(stranger.Env, "AWS_ACCESS_KEY_ID")
+		stranger.fails(1, "no AWS credentials", f.add("--key", f.keyFile)...)
+		profile := fmt.Sprintf("[backup]\naws_access_key_id = %s\naws_secret_access_key = %s\n", accessKey, secretKey)
+		must(t, os.CopyFS(stranger.Home, fstest.MapFS{".aws/credentials": {Data: []byte(profile)}}))
+		stranger.Hansard(f.add("--key", f.keyFile, "--profile", "backup")...)
+		wantSame(t, "logs pulled with a profile", stranger.sync().Pulled.Logs, 4)
+		for _, m := range []*member{laptop, stranger} {
+			if found := m.Try(m.Command("grep", "-r", "-e", accessKey, "-e", secretKey, m.HansardHome)); found.Code != 1 {
+				t.Errorf("credentials in the home: %+v", found)
+			}
+		}
+	}
+
+	objects := f.objects()
+	altered := f.place.read(objects[0])
+	altered[len(altered)-20] ^= 1
+	f.place.write(objects[0], altered)
+	f.place.remove(objects[1])
+	fresh := f.join("fresh")
+	fresh.fails(3, objects[0]+" is altered", "sync")
+	wantSame(t, "what is sound arrives", fresh.titles(), "Plums")
+	fresh.Hansard("verify")
+	laptop.fails(3, objects[0]+" is altered", "sync", "--audit")
+	laptop.fails(3, objects[1]+" is missing", "sync", "--audit")
+	laptop.sync("--repair")
+	fresh.sync()
+	fresh.sync("--audit")
+	wantSame(t, "after the repair the logs are the laptop's", maps.Equal(fresh.logs(), laptop.logs()), true)
+}
+
+func costFollowsTheChange(f *fleet) {
+	t := f.t
+	laptop, server := f.join("laptop"), f.join("server")
+	// measure takes the server's word where there is one.
+	measure := func(m *member) (requests, uploaded int64) {
+		prefix, isS3 := f.place.(*sharedPrefix)
+		if isS3 {
+			prefix.requests.Store(0)
+			prefix.uploaded.Store(0)
+		}
+		report := m.sync()
+		if isS3 {
+			wantSame(t, "requests reported", report.Requests, prefix.requests.Load())
+			wantSame(t, "bytes reported", report.Sent, prefix.uploaded.Load())
+		}
+		return report.Requests, report.Sent
+	}
+	id := laptop.store.Chat("Apples", "Prune the orchard", "Done.")
+	server.store.Chat("Pears", "Water the orchard", "Done.")
+	for _, m := range []*member{laptop, server, laptop} {
+		m.share()
+	}
+	few, _ := measure(laptop)
+	wantSame(t, "requests with two machines", few, 3+2)
+
+	laptop.store.Batch(func() {
+		for i := range 300 {
+			laptop.store.Chat(fmt.Sprint("Row", i), "Count the trees", rand.Text())
+			laptop.store.Turn(id, "And the next row?", strings.Repeat(rand.Text(), 3)+rand.Text()+rand.Text())
+		}
+	})
+	laptop.share()
+	server.sync()
+	for _, m := range []*member{laptop, server} {
+		many, uploaded := measure(m)
+		wantSame(t, "requests with 300 more conversations", many, few)
+		wantSame(t, "bytes uploaded", uploaded, 0)
+	}
+
+	laptop.store.Turn(id, "Is that all?", "That is all.")
+	laptop.Hansard("import")
+	// The bound is met even without an allowance for the turn itself.
+	if _, uploaded := measure(laptop); uploaded == 0 || uploaded > 10_000 {
+		t.Errorf("one turn uploaded %d bytes", uploaded)
+	} else {
+		t.Logf("one turn uploaded %d bytes", uploaded)
+	}
+	wantSame(t, "objects pulled for one turn", server.sync().Pulled.Objects, 1)
+
+	must(t, os.Remove(filepath.Join(laptop.HansardHome, "remotes", "shared.objects")))
+	_, uploaded := measure(laptop)
+	wantSame(t, "bytes uploaded after the state was lost", uploaded, 0)
+}
+
+func forgetTravels(f *fleet) {
+	t := f.t
+	laptop, server := f.join("laptop"), f.join("server")
+	ci := f.join("ci", "--public-key", f.publicKey)
+	const token = "tok-5f0c2b7a91d44e6b"
+	server.store.Chat("Apples", "Prune the orchard", "The bramley is pruned.")
+	server.store.Chat("Diary", "Keep this private", "The quince is a secret.")
+	build := ci.store.Chat("Build", "Deploy the orchard with "+token, "Deployed.")
+	for _, m := range []*member{server, ci, laptop} {
+		m.share()
+	}
+	wantAll(t, f.plainText(), "quince", token)
+
+	wantAll(t, laptop.Hansard("forget", laptop.find("quince")[0].ID, "--yes").Stderr, "hansard sync")
+	blank := laptop.HansardCommand("forget", "--text", "--yes")
+	blank.Stdin = strings.NewReader(token)
+	laptop.Must(blank)
+	laptop.sync()
+	wantNone(t, f.plainText(), "quince", "Diary", token)
+	wantAll(t, f.plainText(), "bramley", "Deployed.")
+
+	// CI has not heard of it, and goes on with the conversation.
+	ci.store.Turn(build, "Roll back "+token, "The medlar is rolled back.")
+	fresh := f.join("fresh")
+	for _, m := range []*member{ci, server, laptop, fresh} {
+		m.share()
+		m.Hansard("verify")
+		wantSame(t, "hits for what was forgotten", len(m.find("quince"))+len(m.find(token)), 0)
+	}
+	wantNone(t, f.plainText(), "quince", "Diary", token)
+	wantSame(t, "conversations", fresh.titles(), "Apples Build")
+	wantSame(t, "hits for the later turn", len(laptop.find("medlar")), 1)
+	for _, m := range []*member{server, laptop} {
+		wantSame(t, "answers", m.answers(), fresh.answers())
+		wantSame(t, "bytes sent once all have heard", m.sync().Sent, 0)
+		m.sync("--audit")
+	}
+}
+
+func watcherSyncs(f *fleet) {
+	t := f.t
+	server, laptop := f.join("server"), f.machine("laptop")
+	server.store.Chat("Pears", "Water the orchard", "Done.")
+	server.share()
+	await := func(what string, done func() bool) {
+		for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(500 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("the watcher did not %s:\n%s", what, laptop.Hansard("watcher", "status").Stdout)
+			}
+		}
+	}
+	watcher := laptop.HansardCommand("watcher", "run")
+	must(t, watcher.Start())
+	defer func() { _, _ = watcher.Process.Kill(), watcher.Wait() }()
+	laptop.store.Chat("Apples", "Prune the orchard", "Done.")
+	await("import", func() bool { return laptop.titles() == "Apples" })
+	laptop.Hansard(f.add("--key", f.keyFile)...)
+	await("pull and push", func() bool { return laptop.titles() == "Apples Pears" && len(f.objects()) == 2 })
+
+	if _, isS3 := f.place.(*sharedPrefix); isS3 {
+		// The server does not answer the next upload until the test ends.
+		stalled := make(chan bool)
+		f.place.afterUploads(1, func() { close(stalled); <-t.Context().Done() })
+		laptop.store.Chat("Plums", "Net the orchard", "Done.")
+		select {
+		case <-stalled:
+		case <-time.After(time.Minute):
+			t.Fatal("the watcher did not push a new conversation")
+		}
+	} else {
+		f.place.crash()
+		laptop.store.Chat("Plums", "Net the orchard", "Done.")
+		await("report the absent remote", func() bool { return strings.Contains(laptop.Hansard("watcher", "status").Stdout, "connect the disk") })
+	}
+	laptop.store.Chat("Quinces", "Pick the orchard", "Done.")
+	laptop.Hansard("import") // which is killed before a stalled upload gives up
+	wantSame(t, "conversations without the remote", laptop.titles(), "Apples Pears Plums Quinces")
+}
