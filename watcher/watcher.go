@@ -163,7 +163,7 @@ func (w *watcher) readStore(ctx context.Context, store Store, p pass) error {
 	if outcome.NewFolders {
 		w.memory.send()
 	}
-	if outcome.Changed > 0 {
+	if outcome.Changed > 0 || p == probePass { // A hook may have archived the change first.
 		w.wakeTasks()
 	}
 	return err

@@ -107,6 +107,9 @@ func printMemoryBackup(a *app, report memory.Report, dryRun bool) {
 		a.out.Printf("Dry run: ")
 	}
 	a.out.Printf("%d added, %d updated, %d unchanged, %d deleted, %d skipped\n", report.Added, report.Updated, report.Unchanged, report.Deleted, len(report.Skipped))
+	if report.LeftOut > 0 {
+		a.notef("Left out, because forgotten: %s.", terminal.Plural(report.LeftOut, "file"))
+	}
 	for _, skip := range report.Skipped {
 		a.notef("skipped %s: %s", terminal.Line(skip.Path), skip.Reason)
 	}

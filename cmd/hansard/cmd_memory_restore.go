@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -151,29 +148,15 @@ func carryOutRestore(ctx context.Context, a *app, places memory.Places, steps []
 	count := terminal.Plural(len(writes), "file")
 	// New files in a folder that was named for them can harm nothing.
 	harmless := options.to != "" && !slices.ContainsFunc(writes, func(step memory.Step) bool { return step.Action == memory.Replace })
-	if !options.yes && !harmless && !a.agrees(ctx, "Write "+count+"? What they replace is backed up first.") {
-		return errors.New("nothing was restored; --yes restores without asking")
+	if !options.yes && !harmless {
+		_ = a.out.Flush()
+		if yes, err := newQuestions(ctx).confirm("Write " + count + "? What is replaced is backed up first."); !yes {
+			return cmp.Or(err, errors.New("nothing was restored; --yes restores without asking"))
+		}
 	}
 	err := memory.Restore(writes, func(files []memory.File) error { return a.keeper().Preserve(ctx, places, files) })
 	if err == nil {
 		a.notef("Restored %s.", count)
 	}
 	return err
-}
-
-// agrees asks a question on stderr. No answer is no.
-func (a *app) agrees(ctx context.Context, question string) bool {
-	_ = a.out.Flush()
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }

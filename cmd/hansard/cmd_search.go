@@ -12,6 +12,7 @@ import (
 	"hansard/internal/conversation"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
+	"hansard/memory"
 )
 
 func init() { verbs = append(verbs, newSearchCommand) }
@@ -126,6 +127,9 @@ func noteSearch(ctx context.Context, a *app, text string, result query.SearchRes
 
 // openingCommand shows a hit where it stands.
 func openingCommand(hit query.Hit) string {
+	if hit.Conversation.Source == memory.SourceName && hit.Superseded {
+		return fmt.Sprintf("hansard memory show %s --version %d", hit.ID, hit.Revision)
+	}
 	command := "hansard show " + hit.ID
 	if hit.Copy != "" {
 		command += " --copy " + hit.Copy

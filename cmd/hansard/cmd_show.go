@@ -13,6 +13,7 @@ import (
 	"hansard/internal/conversation"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
+	"hansard/memory"
 )
 
 func init() { verbs = append(verbs, newShowCommand) }
@@ -64,6 +65,9 @@ func runShow(ctx context.Context, a *app, id string, options showOptions) error 
 		return err
 	}
 	defer t.Close()
+	if t.Source == memory.SourceName && !options.asJSON {
+		return runMemoryShow(ctx, a, t.ID, versionFlags{number: options.version.Revision})
+	}
 	if options.instructions {
 		return showInstructions(ctx, a, t.Conversation, options.asJSON)
 	}

@@ -133,8 +133,8 @@ func importProblem(report *importer.Report) error {
 	if fault := report.Stores[0].Error; fault != "" {
 		return errors.New(fault)
 	}
-	if len(report.Skipped) > 0 {
-		return fmt.Errorf("%s skipped; `hansard import --explain-skips` says why", terminal.Plural(len(report.Skipped), "session"))
+	if report.NewDamage {
+		return fmt.Errorf("new damage, and %s skipped; `hansard import --explain-skips` says why", terminal.Plural(len(report.Skipped), "session"))
 	}
 	return nil
 }
