@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -149,9 +148,8 @@ func carryOutRestore(ctx context.Context, a *app, places memory.Places, steps []
 	// New files in a folder that was named for them can harm nothing.
 	harmless := options.to != "" && !slices.ContainsFunc(writes, func(step memory.Step) bool { return step.Action == memory.Replace })
 	if !options.yes && !harmless {
-		_ = a.out.Flush()
-		if yes, err := newQuestions(ctx).confirm("Write " + count + "? What is replaced is backed up first."); !yes {
-			return cmp.Or(err, errors.New("nothing was restored; --yes restores without asking"))
+		if err := a.confirm(ctx, "Write "+count+"? What is replaced is backed up first."); err != nil {
+			return err
 		}
 	}
 	err := memory.Restore(writes, func(files []memory.File) error { return a.keeper().Preserve(ctx, places, files) })
