@@ -18,6 +18,9 @@ const (
 
 // Pending is a state of a session that is about to be appended to its log.
 type Pending struct {
+	// Release has Commit empty the state's rows as it writes them, so that a large session leaves memory as its index grows.
+	Release bool
+
 	log   *Log
 	state raw.State
 	visit Visitor
@@ -95,6 +98,9 @@ func (p *Pending) Commit(ctx context.Context, header Header, after int, at time.
 			break
 		}
 		lists[row.Table] = append(lists[row.Table], p.place(out, row, p.state.Digests[i]))
+		if p.Release {
+			p.state.Rows[i] = raw.Row{}
+		}
 	}
 	commit := Commit{
 		Revision: max(l.Head.Revision, after) + 1, Time: at.UTC().Truncate(time.Second),

@@ -189,6 +189,7 @@ func (s *session) writeTo(builder *index.Builder, id archive.LogID, owner int, s
 		if result = updated; d.log.Length == 0 {
 			result = added
 		}
+		pending.Release = true
 		if err := pending.Commit(s.ctx, header, d.recorded.Revision, s.now); err != nil {
 			return false, err
 		}

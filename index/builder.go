@@ -20,6 +20,8 @@ import (
 const (
 	// documentText bounds what must be read from a log to check a phrase or make a snippet.
 	documentText = 128 << 10
+	// leastText is what even the shortest document counts as, so that a shard full of them is not taken for small.
+	leastText = 1 << 10
 	// fewPostings is what is not worth a shard of its own.
 	fewPostings = 100_000
 )
@@ -75,7 +77,7 @@ func (b *Builder) EndDocument() {
 		return
 	}
 	b.analyzer.finish(b.open)
-	b.text, b.openText = b.text+int64(b.openText), 0
+	b.text, b.openText = b.text+int64(max(b.openText, leastText)), 0
 	if b.analyzer.memory() >= b.memory || len(b.analyzer.spans) == maxDocuments {
 		b.seal()
 	}

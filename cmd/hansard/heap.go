@@ -8,7 +8,8 @@ import (
 )
 
 // Garbage is collected only near heapBudget, so a short command never collects and an import seldom.
-// Where more than that is in use, as for a very large session, the budget keeps heapSlack ahead of it.
+// Where more than that is in use, the budget keeps ahead of it: by heapSlack for the plain text of a
+// very large session, and by more where there are many pointers for each collection to follow.
 const (
 	heapBudget = 190 << 20
 	heapSlack  = 70 << 20
@@ -17,15 +18,15 @@ const (
 func collectSeldom() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(-1)
-		setBudget(0)
+		setBudget(0, 0)
 	}
 }
 
-func setBudget(live int64) {
-	debug.SetMemoryLimit(max(heapBudget, live+max(heapSlack, live/4)))
+func setBudget(live, scanned int64) {
+	debug.SetMemoryLimit(max(heapBudget, live+max(heapSlack, scanned)))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		setBudget(int64(sample[0].Value.Uint64()))
+		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(samples)
+		setBudget(int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64()))
 	}, struct{}{})
 }

@@ -161,3 +161,14 @@ func TestSearchEqualsAScanOfTheText(t *testing.T) {
 		equal(t, text, sortedTitles(f.search(text)), strings.Join(want, " "))
 	}
 }
+
+func TestShardsFullOfShortDocumentsAreNotMergedAgain(t *testing.T) {
+	f := newFixture(t)
+	builder := index.NewBuilder(t.Context(), f.Archive.Archive.Home, 1<<30)
+	for log := range int64(4096) {
+		builder.Add(log+1, 0, conversation.InPrompt, "hi")
+	}
+	if shards := must(builder.Finish()); len(shards) != 1 || shards[0].Text < 1<<20 {
+		t.Errorf("a full shard counts as small: %+v", shards)
+	}
+}
