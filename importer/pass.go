@@ -153,7 +153,7 @@ func (p *pass) finish(stat sources.Stat, snapshot sources.Snapshot) error {
 	if p.dryRun {
 		return nil
 	}
-	if err := p.buryCopies(); err != nil {
+	if err := p.buryCopies(p.ctx, p.stones, p.copies); err != nil {
 		return err
 	}
 	var rest []raw.Row

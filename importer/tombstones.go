@@ -21,6 +21,7 @@ const (
 	keyFile     = "file"
 	keyMigrated = "migrated"
 	keySession  = "session"
+	keyTwin     = "twin"
 	keyThread   = "thread"
 )
 
@@ -44,7 +45,7 @@ func markText(mark conversation.Mark) string { return strconv.FormatUint(uint64(
 // bury adds the subject to a tombstone. A memory file is known by its log alone, since machines share paths.
 func (s subject) bury(t *archive.Tombstone) {
 	t.Logs = append(t.Logs, s.log.String())
-	source, key := s.header.Source, s.header.Key
+	source, key, store := s.header.Source, s.header.Key, storeOf(s.log, s.header).String()
 	if key.Form == sources.Memory || key.Form == "" {
 		return
 	}
@@ -52,7 +53,9 @@ func (s subject) bury(t *archive.Tombstone) {
 	add(keyID, source, key.ID)
 	if key.Form == sources.Database {
 		add(keyCreated, source, key.ID, key.Created)
-		add(keySession, storeOf(s.log, s.header).String(), key.ID)
+		add(keySession, store, key.ID)
+	} else {
+		add(keyTwin, store, key.ID)
 	}
 	for _, thread := range s.threads {
 		add(keyThread, thread)
@@ -70,9 +73,13 @@ func (s subject) bury(t *archive.Tombstone) {
 	}
 }
 
-// copyOfForgotten needs a shared message, since two machines can give one id and second to different sessions.
+// copyOfForgotten knows the twins of one store, a file and a database session, by their id. Any other
+// copy needs a shared message, since two machines can give one id and second to different sessions.
 func (s subject) copyOfForgotten(stones *archive.Tombstones) bool {
-	source, key := s.header.Source, s.header.Key
+	source, key, store := s.header.Source, s.header.Key, storeOf(s.log, s.header).String()
+	if key.Form == sources.File && stones.HasKey(keySession, store, key.ID) || key.Form == sources.Database && stones.HasKey(keyTwin, store, key.ID) {
+		return true
+	}
 	return slices.ContainsFunc(s.marks, func(mark conversation.Mark) bool {
 		if key.Form == sources.File {
 			return stones.HasKey(keyFile, source, key.ID, markText(mark.Content()))
@@ -188,14 +195,14 @@ func (s *session) forgotten(rows []raw.Row) bool {
 	return true
 }
 
-// buryCopies takes the lock as held. The batch that follows applies the tombstone.
-func (p *pass) buryCopies() error {
-	if len(p.copies) == 0 {
+// buryCopies gives a tombstone to logs or sessions that were only recognised, so that their stores' records of them go too.
+func (im *Importer) buryCopies(ctx context.Context, stones *archive.Tombstones, copies []subject) error {
+	if len(copies) == 0 {
 		return nil
 	}
-	t, err := p.tombstone(p.ctx, p.copies)
+	t, err := im.tombstone(ctx, copies)
 	if err != nil {
 		return err
 	}
-	return errors.Join(p.Archive.AddTombstone(t.Encode()), p.stones.Add(t.Encode()))
+	return errors.Join(im.Archive.AddTombstone(t.Encode()), stones.Add(t.Encode()))
 }
