@@ -96,10 +96,13 @@ func (im *Importer) CatchUpLocked(ctx context.Context, again ...archive.LogID) e
 	})
 }
 
-// Resume finishes what an interrupted run left, unless a run is under way.
+// Resume finishes what an interrupted run left, unless a run is under way. It does wait for a forget,
+// so that nothing shows or writes back what that has yet to remove.
 func (im *Importer) Resume(ctx context.Context) error {
 	if !im.Archive.Pending() {
 		return nil
+	} else if im.Archive.Forgetting() {
+		return im.CatchUp(ctx)
 	}
 	unlock, err := im.Archive.TryLock()
 	if unlock == nil {

@@ -61,7 +61,7 @@ func (im *Importer) forget(ctx context.Context, describe func() (archive.Tombsto
 }
 
 // ApplyTombstonesLocked makes every log, of any writer, honour the tombstones, and then makes catalog and
-// index again in new files. Any change to the archive does this by itself when it is due.
+// index again with nothing left of the old. Any change to the archive does this by itself when it is due.
 func (im *Importer) ApplyTombstonesLocked(ctx context.Context) (Forgotten, error) {
 	if err := im.Archive.SetForgetting(); err != nil {
 		return Forgotten{}, err
@@ -79,16 +79,21 @@ func (im *Importer) ApplyTombstonesLocked(ctx context.Context) (Forgotten, error
 	return p.Forgotten, im.Archive.ClearForgetting()
 }
 
+// rebuildClean keeps the catalog's file, which readers may have open, and scrubs it.
 func (im *Importer) rebuildClean(ctx context.Context) error {
-	update, err := catalog.Replace(im.Archive.Home, true)
+	update, err := catalog.Replace(im.Archive.Home, false)
 	if err != nil {
 		return err
 	}
-	if err := index.RemoveOthers(im.Archive.Home, nil); err != nil {
-		update.Close()
+	b := &batch{ctx: ctx, update: update, purged: true}
+	if err := im.runBatch(b, (*batch).reconcile); err != nil {
 		return err
 	}
-	return im.runBatch(&batch{ctx: ctx, update: update, purged: true}, (*batch).reconcile)
+	// The scrub outwaits readers, who could otherwise keep an old shard from being deleted.
+	if err := catalog.Scrub(im.Archive.Home); err != nil {
+		return err
+	}
+	return index.RemoveOthers(im.Archive.Home, b.shards)
 }
 
 // errForbidden stops a batch before it derives anything from a log that holds what was forgotten.

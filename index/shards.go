@@ -46,6 +46,12 @@ func Open(home string, shards []Shard) (*Index, error) {
 			shard.index = opened
 			shard.reader, err = opened.Reader()
 		}
+		// Bleve takes a segment that it cannot load, such as one deleted just now, for an empty index.
+		if err == nil {
+			if count, _ := shard.reader.DocCount(); count == 0 {
+				err = fmt.Errorf("shard %s has no readable segment", shards[i].Name)
+			}
+		}
 		return err
 	})
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -47,6 +49,9 @@ func run() int {
 	defer stop()
 	// A second Ctrl-C ends the process at once, which the archive survives.
 	context.AfterFunc(ctx, stop)
+
+	// Only Bleve logs this way, of faults that are mended without the person's help.
+	log.SetOutput(io.Discard)
 
 	a := &app{out: terminal.New(os.Stdout)}
 	command, err := newRoot(a).ExecuteContextC(ctx)

@@ -31,7 +31,7 @@ func (r *rig) restored(snapshot int) *Store {
 	r.ok(err)
 	dir := r.t.TempDir()
 	report, err := stores[0].Restore(ctx, restore.Options{Snapshot: snapshot, To: dir, WithRemoved: true})
-	if r.ok(err); !stores[0].Damaged {
+	if r.ok(err); len(r.verdict().Notes) == 0 {
 		r.equal("missing from a restore", report.Missing, "[]")
 	}
 	return Open(r.t, dir)

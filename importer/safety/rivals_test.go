@@ -50,7 +50,7 @@ func TestImportsRebuildAndSearchesAtOnce(t *testing.T) {
 	r.sound()
 }
 
-// A forget replaces the catalog's file and the whole index under its readers.
+// A forget rewrites logs, catalog and index under its readers.
 func TestSearchesDuringForgets(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

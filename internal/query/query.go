@@ -25,7 +25,7 @@ type Archive struct{ *importer.Importer }
 // Read runs use on a consistent view of the catalog. If catalog or index turns out to be behind
 // or damaged it is mended and use runs again, so use must start from nothing each time.
 func (a Archive) Read(ctx context.Context, use func(*catalog.View) error) error {
-	if err := a.Resume(ctx); err != nil && ctx.Err() != nil {
+	if err := a.Resume(ctx); err != nil && (ctx.Err() != nil || a.Archive.Forgetting()) {
 		return err // on a full disk, say, what was committed can still be read
 	}
 	// The first retry is for a shard that an import replaced between the view and the search.
@@ -38,7 +38,14 @@ func (a Archive) Read(ctx context.Context, use func(*catalog.View) error) error 
 		view, err := catalog.Read(a.Archive.Home)
 		if err == nil {
 			err = use(view)
-			view.Close()
+			// A forget moves rows before the catalog knows, and cannot end while an older view is open.
+			forgetting := a.Archive.Forgetting()
+			if view.Close(); forgetting {
+				if err := a.CatchUp(ctx); err != nil {
+					return err
+				}
+				continue
+			}
 		}
 		if !importer.NeedsRebuild(err) || len(remedies) == 0 {
 			return err
