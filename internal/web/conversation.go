@@ -48,17 +48,22 @@ type replayed struct {
 	*transcript
 }
 
+func (a address) version() (query.Version, error) {
+	revision, err := a.number("revision")
+	return query.Version{Revision: revision, Copy: a.Get("copy")}, err
+}
+
 func withTranscript(use func(*request, *transcript) error) func(*request) error {
 	return func(r *request) error {
-		revision, err := r.here.number("revision")
+		version, err := r.here.version()
 		if err != nil {
 			return err
 		}
 		open := r.openLatest
-		if revision != 0 {
+		if version.Revision != 0 {
 			r.app.replayed.Lock()
 			defer r.app.replayed.Unlock()
-			open = func() (*transcript, error) { return r.openRevision(revision) }
+			open = func() (*transcript, error) { return r.openRevision(version.Revision) }
 		}
 		t, err := open()
 		if err != nil {

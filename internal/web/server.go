@@ -57,6 +57,7 @@ func New(ctx context.Context, load func() (Setup, error)) *App {
 		"GET /c/{id}/attachment": withTranscript(attachmentFile),
 		"GET /c/{id}/find":       withTranscript(findInTranscript),
 		"GET /c/{id}/revisions":  withTranscript(revisionPicker),
+		"GET /c/{id}/export":     exportFile,
 		"GET /search":            searchPage,
 		"GET /usage":             usagePage,
 		"GET /usage/{panel}":     usagePanel,
