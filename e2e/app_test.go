@@ -151,7 +151,7 @@ func useKeyboard(b *tab) {
 	b.press("k" + kb.Enter)
 	b.see("h1", refundTitle)
 	b.press("/cent")
-	b.see(".hit", refundTitle)
+	b.see(".hit", "one cent")
 	b.press(kb.Escape)
 	b.see("h1", refundTitle)
 	b.press(kb.Escape)

@@ -104,7 +104,7 @@ func (b *body) addCall(call *conversation.Call) {
 		shown = append(shown, file.Before, file.After)
 		if file.Before+file.After != "" {
 			shown = append(shown, file.Path)
-			b.Sections = append(b.Sections, section{file.Path, markup.Diff(file.Before, file.After, file.Path)})
+			b.Sections = append(b.Sections, section{"Change", markup.Diff(file.Before, file.After, file.Path)})
 		}
 	}
 	b.addFields("Arguments", slices.DeleteFunc(slices.Clone(call.Fields), func(f conversation.Field) bool { return f.Value != "" && slices.Contains(shown, f.Value) }))

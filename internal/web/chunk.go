@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"html/template"
 	"strings"
+	"time"
 
 	"hansard/internal/conversation"
 	"hansard/internal/markup"
@@ -21,10 +22,10 @@ type chunk struct {
 type item struct {
 	query.Message
 	Entry int
-	// Heading is set where the speaker, model or state changes.
-	Heading        bool
-	Speaker, State string
-	Gone, Prompt   bool
+	// Heading is set where the speaker, model, state or day changes.
+	Heading, NewDay bool
+	Speaker, State  string
+	Gone, Prompt    bool
 	// Compaction marks the summary that took the place of all before it.
 	Compaction bool
 	Parts      []part
@@ -58,11 +59,13 @@ func (t *transcript) chunk(number int) chunk {
 	messages, start := t.read(number)
 	c := chunk{Loaded: true}
 	var last item
+	var lastTime time.Time
 	for i, message := range messages {
 		next := t.item(message, start+i)
 		if next.speaks() {
-			next.Heading = next.Prompt || next.Speaker != last.Speaker || next.State != last.State || next.Model() != "" && next.Model() != last.Model()
-			last = next
+			next.NewDay = formatTime(next.Time, time.DateOnly) != formatTime(cmp.Or(lastTime, t.StartedAt), time.DateOnly)
+			next.Heading = next.Prompt || next.NewDay || next.Speaker != last.Speaker || next.State != last.State || next.Model() != "" && next.Model() != last.Model()
+			last, lastTime = next, next.Time
 		}
 		if next.Entry/chunkSize == number {
 			next.Compaction = i > 0 && i+1 < len(messages) && isSummary(messages[i-1], message, messages[i+1])
@@ -97,7 +100,7 @@ func (i item) speaks() bool {
 // isSummary knows a compaction by its shape: history out of context, then a hidden summary and a hidden reply to it.
 func isSummary(before, message, after query.Message) bool {
 	written := func(m query.Message) bool { return m.Hidden && !m.Injected }
-	return before.OutOfContext && written(message) && written(after) && after.Role == conversation.RoleAssistant
+	return (before.OutOfContext || before.Erased) && written(message) && written(after) && after.Role == conversation.RoleAssistant
 }
 
 func (t *transcript) addParts(i *item) {

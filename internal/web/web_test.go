@@ -1,0 +1,239 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"hansard/archive"
+	"hansard/importer"
+	"hansard/internal/config"
+	"hansard/internal/goosetest"
+	"hansard/internal/query"
+	"hansard/memory"
+	"hansard/sources"
+	"hansard/sources/goose"
+)
+
+type fixture struct {
+	*App
+	t              *testing.T
+	home, sessions string
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{t: t, home: t.TempDir(), sessions: t.TempDir()}
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("HANSARD_GOOSE_DIR", f.sessions)
+	t.Setenv("HANSARD_GOOSE_DB", "")
+	f.App = New(t.Context(), func() (Setup, error) {
+		settings, err := config.Load(f.home)
+		im := &importer.Importer{Archive: archive.Archive{Home: f.home}, Sources: []sources.Source{goose.Source{}, memory.Source{}}}
+		return Setup{Archive: query.Archive{Importer: im}, Config: settings, Harnesses: im.Sources[:1]}, err
+	})
+	return f
+}
+
+func (f *fixture) ask(method, target string) *httptest.ResponseRecorder {
+	response := httptest.NewRecorder()
+	f.ServeHTTP(response, httptest.NewRequest(method, target, nil))
+	f.Wait()
+	return response
+}
+
+func (f *fixture) get(target string) string {
+	f.t.Helper()
+	response := f.ask("GET", target)
+	if response.Code != http.StatusOK {
+		f.t.Fatalf("%s: status %d\n%s", target, response.Code, response.Body)
+	}
+	return response.Body.String()
+}
+
+func (f *fixture) want(target string, parts ...string) {
+	f.t.Helper()
+	page := f.get(target)
+	for _, part := range parts {
+		if !strings.Contains(page, part) {
+			f.t.Errorf("%s lacks %q in\n%.3000s", target, part, page)
+		}
+	}
+}
+
+var ownLink = regexp.MustCompile(`(?:href|src|data-load)="(/[^"#]*)`)
+
+// crawl follows links and lazy parts. Filters multiply without end, so it takes one link of each shape for each path.
+func (f *fixture) crawl() (pages int) {
+	seen := map[string]bool{}
+	for queue := []string{"/?kind=all", "/search?q=the"}; len(queue) > 0; queue = queue[1:] {
+		pages++
+		for _, match := range ownLink.FindAllStringSubmatch(f.get(queue[0]), -1) {
+			link, _ := url.Parse(html.UnescapeString(match[1]))
+			shape := address{link.Path, link.Query()}.Only("revision", "copy", "entry", "block", "attachment", "message").String()
+			if !seen[shape] && !strings.HasSuffix(link.Path, "/export") {
+				seen[shape], queue = true, append(queue, link.String())
+			}
+		}
+	}
+	return pages
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	for _, steps := range [][]string{
+		{"06-clocks-and-order"}, {"10-block-shapes"}, {"12-one-bad-row/step1", "12-one-bad-row/step2"},
+		{"13-token-counters"}, {"14-fork-and-child"}, {"15-migrated-and-stranded"}, {"18-awkward-text"},
+	} {
+		t.Run(steps[0][:2], func(t *testing.T) {
+			f := newFixture(t)
+			for _, step := range steps {
+				if _, err := os.Stat(goosetest.Testdata(t, "cases", step, "step1")); err == nil {
+					step += "/step1"
+				}
+				goosetest.PutCase(t, f.sessions, step)
+				f.ask("POST", "/import")
+			}
+			if pages := f.crawl(); pages < 20 {
+				t.Errorf("only %d pages", pages)
+			}
+		})
+	}
+}
+
+func TestBadAddressesNameTheCause(t *testing.T) {
+	f := newFixture(t)
+	goosetest.Create(t, f.sessions).Chat("A", "b", "c")
+	f.ask("POST", "/import")
+	for target, want := range map[string]string{
+		"/?since=soon": "400 cannot read", "/?sort=size": "400 unknown order", "/usage?by=year": "400 cannot chart", "/search?q=a&in=x": "400 unknown place",
+		"/c/last?revision=9": "404 revision 9", "/c/last?revision=-1": "400 whole number", "/c/zz": "404 not in the archive", "/nowhere": "404 /nowhere",
+		"/c/last/block?entry=99": "404 that part", "/c/last/block?block=7": "404 that part", "/c/last/attachment": "404 that attachment", "/memory/x": "404 the file",
+		"/c/last/export?format=pdf": "400 unknown format", "/search?q=" + strings.Repeat("a+", 300): "200 limit of 200 words",
+		"/c/last?message=999999": "200 data-target=\"1\"", "/c/last/chunk?chunk=999999999": "200 ",
+	} {
+		response := f.ask("GET", target)
+		if status, text, _ := strings.Cut(want, " "); status != fmt.Sprint(response.Code) || !strings.Contains(response.Body.String(), text) {
+			t.Errorf("%.40s: want %s, got %d\n%s", target, want, response.Code, response.Body)
+		}
+	}
+	if err := os.WriteFile(config.Path(f.home), []byte("sources = 3"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if page := f.ask("GET", "/").Body.String(); !strings.Contains(page, "config.toml, line 1") {
+		t.Errorf("wrong settings gave %s", page)
+	}
+	f.want("/static/base.css", ":root")
+}
+
+func TestResultInTheNextChunkIsShownOnceWithItsCall(t *testing.T) {
+	f := newFixture(t)
+	messages := slices.Repeat([]goosetest.Message{goosetest.User(goosetest.Text("Hello."))}, chunkSize-1)
+	long := strings.Repeat("x", longestShown) + " radish"
+	goosetest.Create(t, f.sessions).NewSession(goosetest.Session{}, append(messages,
+		goosetest.Assistant(goosetest.Shell("a", "ls")), goosetest.User(goosetest.ShellResult("a", long, 1)))...)
+	f.ask("POST", "/import")
+	f.want("/c/last", "tool_call failed")
+	if next := f.get("/c/last/chunk?chunk=1"); strings.Contains(next, "<details") || !strings.Contains(next, "data-answers") {
+		t.Errorf("the result's own message is %s", next)
+	}
+	call := fmt.Sprint("?entry=", chunkSize-1)
+	f.want("/c/last/block"+call, "too long to show")
+	f.want("/c/last/text"+call, long)
+	f.want("/c/last/find?text=RADISH", fmt.Sprint([]int{chunkSize}))
+}
+
+func TestUnknownUsageIsNotDrawnAsZero(t *testing.T) {
+	f := newFixture(t)
+	store := goosetest.Create(t, f.sessions)
+	store.Chat("Counted but unpriced", "a", "b")
+	store.Now = store.Now.AddDate(0, 0, 2)
+	store.NewSession(goosetest.Session{}, goosetest.User(goosetest.Text("Never counted")))
+	f.ask("POST", "/import")
+	page := f.get("/usage?by=day")
+	if tokens, cost := strings.Count(page, "Tokens unknown"), strings.Count(page, "Cost unknown"); tokens != 1 || cost != 2 || strings.Contains(page, "$0.0") {
+		t.Errorf("%d days of unknown tokens and %d of unknown cost in\n%s", tokens, cost, page)
+	}
+	f.want("/usage/calendar", "1 conversation\nTokens: unknown")
+}
+
+func TestPulseFollowsOnlyWhatWasImported(t *testing.T) {
+	f := newFixture(t)
+	store := goosetest.Create(t, f.sessions)
+	id := store.Chat("First", "a", "b")
+	f.ask("POST", "/pulse")
+	f.want("/", "not imported yet")
+
+	f.ask("POST", "/import")
+	pulse := func() (state string) {
+		_ = json.NewDecoder(f.ask("POST", "/pulse").Body).Decode(&state)
+		return state
+	}
+	before := pulse()
+	if f.get("/c/last"); pulse() != before {
+		t.Error("reading changed the state")
+	}
+	store.Turn(id, "c", "parsnip")
+	if pulse(); pulse() == before {
+		t.Error("a new turn left the state as it was")
+	}
+	f.want("/c/last", "parsnip")
+
+	if err := config.SetSources(f.home, []string{}); err != nil {
+		t.Fatal(err)
+	}
+	store.Turn(id, "d", "unwanted")
+	if pulse(); strings.Contains(f.get("/c/last"), "unwanted") {
+		t.Error("a harness that is switched off was imported")
+	}
+}
+
+func TestGuard(t *testing.T) {
+	guard := NewGuard(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 4267})
+	ask := func(method, target string, headers ...string) *httptest.ResponseRecorder {
+		request, response := httptest.NewRequest(method, target, nil), httptest.NewRecorder()
+		for pair := range slices.Chunk(headers, 2) {
+			request.Header.Set(pair[0], pair[1])
+		}
+		guard.ServeHTTP(response, request)
+		return response
+	}
+	admitted := ask("GET", guard.URL()+"&sort=cost")
+	cookie := admitted.Result().Cookies()[0]
+	if to := admitted.Header().Get("Location"); to != "http://127.0.0.1:4267/?sort=cost" || !cookie.HttpOnly {
+		t.Errorf("sent to %s with %v", to, cookie)
+	}
+	const here = "http://127.0.0.1:4267"
+	known := cookie.Name + "=" + cookie.Value
+	for _, test := range []struct {
+		name string
+		got  *httptest.ResponseRecorder
+		want int
+	}{
+		{"cookie", ask("GET", here+"/", "Cookie", known), 200},
+		{"forwarded port", ask("GET", "http://localhost:9000/", "Cookie", known), 200},
+		{"link from another site", ask("GET", here+"/", "Cookie", known, "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"), 200},
+		{"own form", ask("POST", here+"/import", "Cookie", known, "Origin", here), 200},
+		{"token again", ask("GET", guard.URL()), 303},
+		{"ticket", ask("GET", guard.URLForOneUse()), 303},
+		{"ticket again", ask("GET", guard.URLForOneUse()), 401},
+		{"nothing", ask("GET", here+"/static/app.js"), 401},
+		{"wrong token", ask("GET", here+"/?token=A"), 401},
+		{"wrong cookie", ask("GET", here+"/", "Cookie", cookie.Name+"="), 401},
+		{"another host name", ask("GET", "http://localhost.example:4267/", "Cookie", known), 403},
+		{"form of another port", ask("POST", here+"/import", "Cookie", known, "Origin", "http://127.0.0.1:9000"), 403},
+		{"form of no origin", ask("POST", here+"/import", "Cookie", known), 403},
+		{"picture in another site", ask("GET", here+"/", "Cookie", known, "Sec-Fetch-Site", "same-site", "Sec-Fetch-Dest", "image"), 403},
+	} {
+		if test.got.Code != test.want || !strings.HasPrefix(test.got.Header().Get("Content-Security-Policy"), "default-src 'none'") {
+			t.Errorf("%s: status %d, want %d, with %v", test.name, test.got.Code, test.want, test.got.Header())
+		}
+	}
+}
