@@ -91,7 +91,9 @@ func newChart(title string, periods []period, exact, short func(conversation.Cou
 	const fewestSlots, labels, filled = 10, 5, 0.72
 	c := chart{Title: title, Series: all}
 	top, slot := c.top(periods), 100/float64(max(len(periods), fewestSlots))
-	c.Width, c.Ticks = slot*filled, []string{short(conversation.Known(top)), short(conversation.Known(top / 2)), short(conversation.Known(0))}
+	if c.Width = slot * filled; top > 0 {
+		c.Ticks = []string{short(conversation.Known(top)), short(conversation.Known(top / 2)), short(conversation.Known(0))}
+	}
 	lastLabel := -100.0
 	for i, p := range periods {
 		if p.row == nil {
@@ -107,9 +109,9 @@ func newChart(title string, periods []period, exact, short func(conversation.Cou
 	return c
 }
 
-// top is a round figure that no bar exceeds.
+// top is a round figure that no bar exceeds, or 0 if none has a height.
 func (c *chart) top(periods []period) int64 {
-	most := 2.0
+	most := 0.0
 	for _, p := range periods {
 		var sum int64
 		for i := 0; i < len(c.Series) && p.row != nil; i++ {
@@ -117,7 +119,7 @@ func (c *chart) top(periods []period) int64 {
 		}
 		most = max(most, float64(sum))
 	}
-	step := math.Pow(10, math.Floor(math.Log10(most/2)))
+	step := math.Pow(10, math.Floor(math.Log10(max(1, most/2))))
 	return int64(math.Ceil(most/2/step)*step) * 2
 }
 
@@ -127,7 +129,7 @@ func (c *chart) bar(p period, top int64, exact func(conversation.Count) string) 
 	for i := range c.Series {
 		s := &c.Series[i]
 		if value := s.value(p.row); value.Known {
-			height := 100 * float64(value.N) / float64(top)
+			height := 100 * float64(value.N) / float64(max(top, 1))
 			if value.N > 0 {
 				height = max(height, thinnest)
 			}
