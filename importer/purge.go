@@ -78,9 +78,10 @@ func (p *purge) purgeConversations(logs []archive.LogID) error {
 			return nil
 		}
 		found := p.inspect(p.ctx, p.stones, log, header)
-		done := result{id: id, generation: header.Generation, copy: found.copy, torn: log.Length == 0}
-		// Bytes that cannot be read may still give a secret away.
-		if found.copy == nil && !done.torn && (found.edits || !p.stones.Blanker.Empty() && log.Opaque()) {
+		// Bytes that cannot be read may still give away what is to be forgotten.
+		wipe := log.Opaque() && (!p.stones.Blanker.Empty() || p.stones.HasKey(keyID, header.Source, header.Key.ID))
+		done := result{id: id, generation: header.Generation, copy: found.copy, torn: wipe && log.Length == 0}
+		if found.copy == nil && !done.torn && (found.edits || wipe) {
 			done.rewritten, done.generation, err = true, max(1, header.Generation)+1, p.rewrite(id, nil)
 		}
 		results.add(done)
@@ -97,7 +98,7 @@ func (p *purge) purgeConversations(logs []archive.LogID) error {
 			p.Unreadable = append(p.Unreadable, done.unreadable)
 		case done.copy != nil:
 			copies, gone, p.Removed = append(copies, *done.copy), append(gone, done.id), append(p.Removed, done.id)
-		case done.torn && done.id.Writer == p.writer:
+		case done.torn:
 			gone = append(gone, done.id)
 		case done.rewritten:
 			p.Rewritten = append(p.Rewritten, done.id)

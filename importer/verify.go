@@ -203,7 +203,7 @@ func (v *verification) reportLoss(finding Finding) {
 		v.Damage = append(v.Damage, finding)
 		return
 	}
-	finding.Problem += "; this stays lost, as a repair found no other copy"
+	finding.Problem += "; this stays lost, as a repair could not mend this log"
 	v.Notes = append(v.Notes, finding)
 }
 

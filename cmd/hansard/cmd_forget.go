@@ -31,6 +31,7 @@ func newForgetCommand(a *app) *cobra.Command {
   hansard forget --text
   pbpaste | hansard forget --text --yes`,
 		RunE: a.brief(func(ctx context.Context, args []string) error {
+			defer noteUnfinishedForget(ctx, a)
 			switch {
 			case options.text && (len(args) > 0 || options.related):
 				return usagef("--text takes no argument and no --related: it asks for the secret, which so stays out of your shell's history")
@@ -49,6 +50,12 @@ func newForgetCommand(a *app) *cobra.Command {
 	flags.BoolVar(&options.dryRun, "dry-run", false, "say what would be forgotten, and change nothing")
 	addJSONFlag(command, &options.asJSON)
 	return command
+}
+
+func noteUnfinishedForget(ctx context.Context, a *app) {
+	if ctx.Err() != nil && a.archive.Archive.Forgetting() {
+		a.notef("Forgetting has begun and cannot be called off. The next command finishes it.")
+	}
 }
 
 // forgetReport has ids alone: what is forgotten should not live on in a script's output.
