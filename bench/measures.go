@@ -41,6 +41,9 @@ var measures = []measure{
 	{name: "verify", slow: true, take: cli("verify")},
 	{name: "index rebuild", slow: true, take: cli("index", "rebuild")},
 	{name: "index optimize", slow: true, take: optimize, sizes: "after index optimize"},
+	{name: "sync, first push to a folder", slow: true, take: firstPush},
+	{name: "sync, nothing new", take: syncNothing},
+	{name: "sync, first pull from a folder", slow: true, take: firstPull},
 	{name: "import, one new turn", slow: true, take: importNewTurn},
 }
 

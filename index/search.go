@@ -15,7 +15,11 @@ import (
 )
 
 // Candidate says which conversation a log belongs to, and when that was last active, in Unix seconds.
-type Candidate struct{ Log, Conversation, LastActive int64 }
+type Candidate struct {
+	Log, Conversation, LastActive int64
+	// Name breaks ties, alike on every machine.
+	Name int64
+}
 
 // Passage is one text of a message, a title or a memory file.
 type Passage struct {
@@ -196,7 +200,7 @@ func rank(prospects []*prospect, rarity []float64) {
 		p.score += togetherScore * together
 	}
 	slices.SortFunc(prospects, func(a, b *prospect) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.LastActive, a.LastActive), cmp.Compare(b.Conversation, a.Conversation))
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.LastActive, a.LastActive), cmp.Compare(b.Name, a.Name), cmp.Compare(b.Conversation, a.Conversation))
 	})
 }
 

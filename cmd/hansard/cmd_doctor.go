@@ -65,6 +65,7 @@ func runDoctor(ctx context.Context, a *app, asJSON bool) error {
 	} else {
 		d.checkStores(ctx, a)
 		d.checkWatcher(a.home)
+		d.checkRemotes(a.home)
 	}
 	if err := cmp.Or(ctx.Err(), d.print(a.out, asJSON)); err != nil {
 		return err

@@ -218,6 +218,24 @@ func printRemote(a *app, r remoteDescription) {
 	}
 }
 
+// checkRemotes goes by the last syncs, since only sync uses the network.
+func (d *diagnosis) checkRemotes(home string) {
+	remotes, err := remote.List(home)
+	if err != nil {
+		d.problem("remote", err.Error(), "hansard remote list")
+	}
+	for _, r := range remotes {
+		switch status := r.Status(); {
+		case status.Fault != "":
+			d.problem("remote", r.Name+": "+status.Fault, "hansard sync "+r.Name)
+		case status.SyncedAt.IsZero():
+			d.advise("remote", r.Name+" has never been synced", "hansard sync "+r.Name)
+		default:
+			d.fine("remote", r.Name+" was synced "+terminal.Time(status.SyncedAt))
+		}
+	}
+}
+
 func newRemoteRemoveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Args: cobra.ExactArgs(1), Short: "Stop using a remote, and delete nothing", Example: "  hansard remote remove backup",

@@ -57,7 +57,7 @@ func runSync(ctx context.Context, a *app, names []string, options syncOptions) (
 	if options.Since, err = query.ParseSince(options.since, time.Now()); err != nil {
 		return usageError{err}
 	}
-	if options.Audit = options.Audit || options.Repair; !options.Push && !options.Pull {
+	if options.Audit = options.Audit || options.Repair; !options.Audit && !options.Push && !options.Pull {
 		options.Push, options.Pull = true, true
 	}
 	remotes, err := chooseRemotes(a.home, names)
@@ -72,6 +72,9 @@ func runSync(ctx context.Context, a *app, names []string, options syncOptions) (
 	}
 	if options.asJSON {
 		failures = errors.Join(failures, terminal.JSON(a.out, reports))
+	}
+	if options.Push {
+		a.noteIfBehind(ctx)
 	}
 	if failures == nil && damage != nil {
 		return errPartial

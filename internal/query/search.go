@@ -111,7 +111,7 @@ func (c *corpus) Candidates(logs []int64) ([]index.Candidate, error) {
 	found, err := c.view.Candidates(c.request.Filter, c.request.InFolder, logs)
 	candidates := make([]index.Candidate, len(found))
 	for i, candidate := range found {
-		candidates[i] = index.Candidate{Log: candidate.Row, Conversation: candidate.Winner, LastActive: candidate.LastActive}
+		candidates[i] = index.Candidate{Log: candidate.Row, Conversation: candidate.Winner, LastActive: candidate.LastActive, Name: candidate.Name}
 	}
 	return candidates, err
 }

@@ -3,10 +3,12 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"hansard/internal/durable"
 )
@@ -23,27 +25,42 @@ func (f folder) Get(ctx context.Context, name string) (io.ReadCloser, error) {
 	return os.Open(f.path(name))
 }
 
+// Put makes the remote's own folder only with the first object, and nothing above it: a folder that is not there is a disk that is not mounted.
 func (f folder) Put(ctx context.Context, name string, data []byte) error {
-	if err := errors.Join(ctx.Err(), f.makeFolder(filepath.Dir(f.path(name)))); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
+	}
+	dir := string(f)
+	if name == descriptorName {
+		if err := makeFolder(dir); err != nil {
+			return err
+		}
+	}
+	parts := strings.Split(name, "/")
+	for _, part := range parts[:len(parts)-1] {
+		dir = filepath.Join(dir, part)
+		if err := makeFolder(dir); err != nil {
+			return err
+		}
 	}
 	return durable.WriteFile(f.path(name), data)
 }
 
-// makeFolder creates nothing above the remote, where a missing folder is a disk that is not mounted.
-func (f folder) makeFolder(path string) error {
-	err := os.Mkdir(path, 0o700)
-	if errors.Is(err, fs.ErrNotExist) && path != string(f) {
-		if err = f.makeFolder(filepath.Dir(path)); err == nil {
-			err = os.Mkdir(path, 0o700)
-		}
-	}
-	if errors.Is(err, fs.ErrExist) {
+func makeFolder(path string) error {
+	switch err := os.Mkdir(path, 0o700); {
+	case err == nil:
+		return durable.SyncDir(filepath.Dir(path))
+	case errors.Is(err, fs.ErrExist):
 		return nil
-	} else if err != nil {
+	case errors.Is(err, fs.ErrNotExist):
+		return errAbsent(filepath.Dir(path))
+	default:
 		return err
 	}
-	return durable.SyncDir(filepath.Dir(path))
+}
+
+func errAbsent(path string) error {
+	return fmt.Errorf("the folder %s does not exist: connect its disk, or check the path", path)
 }
 
 // Delete also removes what killed uploads left beside the object, since that can hold the same bytes.

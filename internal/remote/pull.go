@@ -26,20 +26,10 @@ type fetch struct {
 
 func (f *fetch) from() int64 { return f.links[0].From }
 
+func (f *fetch) size() int64 { return f.links[len(f.links)-1].To - f.from() }
+
 // pull fetches what the remote has beyond the logs here.
 func (s *run) pull() error {
-	faults := len(s.faulty)
-	if err := s.pullKnown(); err != nil || len(s.faulty) == faults {
-		return err
-	}
-	// An object that is gone may have been replaced since it was listed, and another may hold the same bytes.
-	if err := s.survey(true); err != nil {
-		return err
-	}
-	return s.pullKnown()
-}
-
-func (s *run) pullKnown() error {
 	p := &puller{run: s, wanted: map[objectID][]*fetch{}, incomplete: map[string]bool{}}
 	p.plan()
 	if s.DryRun {
@@ -93,7 +83,7 @@ type puller struct {
 	wanted  map[objectID][]*fetch
 	// ready have all their bytes, which come to readyBytes.
 	ready      []*fetch
-	readyBytes int
+	readyBytes int64
 	// incomplete are the writers of which some log stays behind. Their stores' logs wait, since they would refer to what is not here.
 	incomplete map[string]bool
 }
@@ -144,7 +134,7 @@ func (p *puller) planLog(id archive.LogID, all editions) *fetch {
 
 func (p *puller) count(f *fetch) {
 	p.report.Pulled.Logs++
-	p.report.Pulled.Bytes += f.links[len(f.links)-1].To - f.from()
+	p.report.Pulled.Bytes += f.size()
 }
 
 func (p *puller) receive(in objectID, parts []part) error {
@@ -170,10 +160,7 @@ func (p *puller) receive(in objectID, parts []part) error {
 }
 
 func (p *puller) enqueue(f *fetch) {
-	p.ready = append(p.ready, f)
-	for _, data := range f.data {
-		p.readyBytes += len(data)
-	}
+	p.ready, p.readyBytes = append(p.ready, f), p.readyBytes+f.size()
 }
 
 // finish writes the rest, and with it the stores' logs of the writers whose other logs have all come.
@@ -219,7 +206,7 @@ func (p *puller) write() error {
 
 // writeLog takes bytes that the archive refuses for a problem of that log alone.
 func (p *puller) writeLog(f *fetch) (written bool, err error) {
-	var data []byte
+	data := make([]byte, 0, f.size())
 	for i, link := range f.links {
 		data = append(data, f.data[i][f.from()+int64(len(data))-link.From:]...)
 	}

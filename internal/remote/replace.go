@@ -1,11 +1,12 @@
 package remote
 
 import (
-	"errors"
 	"slices"
 
 	"hansard/archive"
 )
+
+const stillTainted = "still holds forgotten bytes, since the rest of it cannot be read here; sync on a machine that has the key and those logs"
 
 // scrub replaces the objects that hold forgotten bytes, whichever machine wrote them.
 func (s *run) scrub() error {
@@ -24,7 +25,7 @@ func (s *run) scrub() error {
 		} else if replaced {
 			s.report.Replaced++
 		} else {
-			s.problem(o.String(), "still holds forgotten bytes, since the rest of it cannot be read here; sync on a machine that has the key and those logs")
+			s.problem(o.String(), stillTainted)
 		}
 	}
 	return nil
@@ -102,8 +103,8 @@ func (s *run) gather(from objectID, pieces []piece) (parts []part, err error) {
 		return parts, nil
 	}
 	all, err := s.readObject(s.ctx, s.journal.objects[from])
-	if errors.Is(err, errAltered) {
+	if err != nil {
 		return parts, s.excuse(from, err)
 	}
-	return slices.DeleteFunc(all, func(p part) bool { return !slices.Contains(pieces, p.piece) }), err
+	return slices.DeleteFunc(all, func(p part) bool { return !slices.Contains(pieces, p.piece) }), nil
 }

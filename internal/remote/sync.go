@@ -22,7 +22,7 @@ const (
 	listEvery = 24 * time.Hour
 )
 
-// Options choose what one sync does. Forgetting travels both ways in every sync.
+// Options choose what one sync does. Every sync applies the remote's tombstones.
 type Options struct {
 	Push, Pull bool
 	// Audit reads every object and compares it with the logs, in place of a push and a pull. Repair mends what it finds.
@@ -172,37 +172,47 @@ func (s *run) open(r Remote) (err error) {
 	return err
 }
 
-// exchange pulls before it pushes, so that an edition which the remote already has is not sent again.
 func (s *run) exchange(listAll bool) error {
 	s.faulty, s.fetched = map[objectID]error{}, map[objectID][]byte{}
-	if err := s.refresh(); err != nil {
-		return err
-	}
-	if err := s.exchangeTombstones(); err != nil {
+	defer s.reportFaulty()
+	if err := inOrder(s.refresh, s.exchangeTombstones); err != nil {
 		return err
 	}
 	if err := s.survey(listAll || s.report.Pulled.Tombstones+s.report.Pushed.Tombstones > 0); err != nil {
 		return err
 	}
-	defer s.reportFaulty()
 	if s.Audit {
 		return s.audit()
 	}
+	if err := s.transfer(); err != nil || len(s.faulty) == 0 || s.DryRun {
+		return err
+	}
+	// What seemed missing may have been replaced meanwhile, and another object may have what an altered one held.
+	s.report.Problems = slices.DeleteFunc(s.report.Problems, func(p Problem) bool { return p.Fault == stillTainted })
+	return inOrder(func() error { return s.survey(true) }, s.transfer)
+}
+
+// transfer pulls before it pushes, so that an edition which the remote already has is not sent again.
+func (s *run) transfer() error {
 	if s.Pull && s.keys.canRead() {
 		if err := s.pull(); err != nil {
 			return err
 		}
 	}
-	// A pulled copy of a forgotten conversation gets a tombstone of its own.
-	if err := s.sendTombstones(); err != nil {
-		return err
+	if !s.Push {
+		return nil
 	}
-	if s.Push {
-		if err := s.push(); err != nil {
+	// A pulled copy of a forgotten conversation has just got a tombstone of its own.
+	return inOrder(s.sendTombstones, s.push, s.scrub)
+}
+
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
 			return err
 		}
 	}
-	return s.scrub()
+	return nil
 }
 
 func (s *run) refresh() (err error) {

@@ -33,7 +33,9 @@ func (s *run) exchangeTombstones() error {
 	if err := s.fetchTombstones(names); err != nil {
 		return err
 	}
-	s.buried = names
+	if s.buried = names; !s.Push && !s.Repair {
+		return nil
+	}
 	return s.sendTombstones()
 }
 
