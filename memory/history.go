@@ -63,6 +63,8 @@ func (k Keeper) List(ctx context.Context, filter query.Filter) ([]Record, error)
 
 // Versions returns every version of a file, oldest first.
 func (k Keeper) Versions(ctx context.Context, record Record) ([]Version, error) {
+	// A pulled log can claim any machine's name, but not this home's writer.
+	foreign := record.log.Log.Writer != k.Archive.Archive.Writer()
 	log, err := k.Archive.Archive.Open(record.log.Log)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func (k Keeper) Versions(ctx context.Context, record Record) ([]Version, error) 
 	err = log.Replay(ctx, archive.Visitor{
 		Row: func(row archive.StoredRow) { rows[rowKey{row.Table, row.Number}] = row.Row },
 		Commit: func(commit archive.Commit, tables []archive.TableRows) {
-			version := Version{Number: commit.Revision, At: commit.Time, Lost: true, File: File{Foreign: !record.Local}}
+			version := Version{Number: commit.Revision, At: commit.Time, Lost: true, File: File{Foreign: foreign}}
 			for _, table := range tables {
 				if n := len(table.Numbers); n > 0 {
 					if row, held := rows[rowKey{table.Table, table.Numbers[n-1]}]; held {
