@@ -62,7 +62,7 @@ func (m *Message) EachText(visit func(Place, string)) {
 		spoken = InPrompt
 	}
 	emit := func(place Place, text string) {
-		if text != "" {
+		if text = WithoutColour(text); text != "" {
 			visit(place, text)
 		}
 	}

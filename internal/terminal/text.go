@@ -14,7 +14,8 @@ import (
 	"hansard/internal/conversation"
 )
 
-// Clean replaces what a terminal would obey, and bytes that are not UTF-8, with U+FFFD. It keeps newlines and tabs.
+// Clean replaces what a terminal would obey, and bytes that are not UTF-8, with U+FFFD.
+// It keeps newlines and tabs, and drops colours.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '\r' {
@@ -23,7 +24,7 @@ func Clean(text string) string {
 			return utf8.RuneError
 		}
 		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
+	}, strings.ReplaceAll(conversation.WithoutColour(text), "\r\n", "\n"))
 }
 
 // isActive also covers the characters that reorder the text around them.
