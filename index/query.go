@@ -62,7 +62,7 @@ func Parse(text string) (*Query, error) {
 		case len(t.words) == 0:
 			continue
 		case piece.negated:
-			q.excluded, negated = append(q.excluded, t), append(negated, newTerm("-"+piece.text))
+			q.excluded, negated = append(q.excluded, t.withShortHashes()...), append(negated, newTerm("-"+piece.text))
 		case alternative:
 			q.groups[len(q.groups)-1] = append(q.groups[len(q.groups)-1], t.withShortHashes()...)
 		default:

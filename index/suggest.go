@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -28,7 +27,7 @@ func (x *Index) Suggest(text string, query *Query) (string, error) {
 				return "", err
 			}
 			if near != string(s.folded) && near != "" {
-				suggestion = strings.Replace(suggestion, t.typed[start:end], near, 1)
+				suggestion = replaceWord(suggestion, t.typed[start:end], near)
 			}
 		}
 	}
@@ -36,6 +35,16 @@ func (x *Index) Suggest(text string, query *Query) (string, error) {
 		return "", nil
 	}
 	return suggestion, nil
+}
+
+// replaceWord leaves alone the longer words that contain the old one.
+func replaceWord(text, old, with string) string {
+	for start, end, _ := nextWord(text, 0); start < len(text); start, end, _ = nextWord(text, end) {
+		if text[start:end] == old {
+			return text[:start] + with + text[end:]
+		}
+	}
+	return text
 }
 
 // nearest returns the word itself if the index has it.

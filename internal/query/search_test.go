@@ -40,7 +40,7 @@ func TestQueryLanguage(t *testing.T) {
 	for title, prompt := range map[string]string{
 		"q1": "call parseConfig now", "q2": "def parse_config_file(x)", "q3": "the config is parsed; parse it", "q4": "HTTPServer and GitHub URLs",
 		"q5": "Café Straße ÅNGSTRÖM nai\u0308ve", "q6": "edit src/shopping_cart.go with --no-verify and rm -rf", "q7": "no verify, src then cart go",
-		"q8": "error[E0382] in 0x80070005", "q9": "commit c655f50a1b2c3d4e5f60718293a4b5c6d7e8f901", "qa": "[main 564731b] done, 10000000 rows",
+		"q8": "error[E0382] in 0x80070005", "q9": "commit c655f50a1b2c3d4e5f60718293a4b5c6d7e8f901", "qa": "[main 564731b] a64731b done, 10000000 rows",
 		"qb": "東京の天気はバグ Go言語で 한국어", "qc": "京東 天の気 ハク", "qd": "connection refused", "qe": "refused the connection",
 	} {
 		store.Chat(title, prompt, "ok")
@@ -60,6 +60,9 @@ func TestQueryLanguage(t *testing.T) {
 	}
 	result := must(f.Search(t.Context(), query.SearchRequest{Query: "conection refused"}))
 	equal(t, "suggestion", result.Suggestion, "connection refused")
+	result = must(f.Search(t.Context(), query.SearchRequest{Query: "refused refuse"}))
+	equal(t, "suggestion for a word inside another", result.Suggestion, "refused refused")
+	equal(t, "a whole hash excludes its short form", len(f.search("done -a64731b"+strings.Repeat("0", 33))), 0)
 	_, err := f.Search(t.Context(), query.SearchRequest{Query: strings.Repeat("a ", 300)})
 	equal(t, "a query past the limit", errors.Is(err, index.ErrBadQuery), true)
 }
@@ -171,4 +174,13 @@ func TestShardsFullOfShortDocumentsAreNotMergedAgain(t *testing.T) {
 	if shards := must(builder.Finish()); len(shards) != 1 || shards[0].Text < 1<<20 {
 		t.Errorf("a full shard counts as small: %+v", shards)
 	}
+}
+
+func TestColouredOutputIsFoundByItsWords(t *testing.T) {
+	f := newFixture(t)
+	output := "\x1b[1m\x1b[38;5;9merror[E0382]\x1b[0m: bor\x1b[01;31m\x1b[Krow\x1b[m\x1b[K of moved value"
+	f.goose().NewSession(g.Session{}, g.User(g.Text("build")), g.Assistant(g.Shell("c", "cargo")), g.User(g.ShellResult("c", output, 0)))
+	f.run(importer.Options{})
+	f.finds(1, "error", "borrow")
+	equal(t, "snippet", f.search(`"error[E0382]: borrow of"`)[0].Snippet, "error[E0382]: borrow of moved value")
 }
