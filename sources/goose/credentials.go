@@ -16,11 +16,31 @@ var credentialKeys = []string{"envs", "headers"}
 
 // blankSettings removes extension credentials from a row of sessions, before it is hashed or written.
 func blankSettings(session raw.Row) {
+	recipe := session.Get("recipe_json").Text
 	for _, column := range []string{"extension_data", "recipe_json"} {
 		if field := session.Field(column); field != nil {
 			field.Text = blankCredentials(field.Text)
 		}
 	}
+	if values := session.Field("user_recipe_values_json"); values != nil && values.Text != "" {
+		values.Text = blankParameters(values.Text, recipe, session.Get("recipe_json").Text)
+	}
+}
+
+// blankParameters empties the values that a recipe was given for its credentials alone.
+// One that the recipe also has elsewhere must stay, since it is how output knows what to hide.
+func blankParameters(values, recipe, blankedRecipe string) string {
+	blanked := values
+	_, _ = scan(values, func(s *scanner) {
+		s.object(func(string) {
+			quoted := s.source()
+			value, isText := strings.CutPrefix(strings.TrimSuffix(quoted, `"`), `"`)
+			if isText && len(value) >= shortestHiddenValue && strings.Contains(recipe, value) && !strings.Contains(blankedRecipe, value) {
+				blanked = strings.ReplaceAll(blanked, quoted, `""`)
+			}
+		})
+	})
+	return blanked
 }
 
 // blankCredentials empties every value under an "envs" or "headers" key and leaves all other bytes alone.
