@@ -76,8 +76,9 @@ func printConversations(out *terminal.Output, found []query.Conversation) {
 		}
 	}
 	out.Table([]terminal.Column{
-		{Title: "ID", Style: terminal.Cyan}, {Title: "LAST ACTIVE"}, {Title: "MSGS", Right: true}, {Title: "TOKENS", Right: true},
-		{Title: "COST", Right: true}, {Title: "TITLE", Shrinks: true}, {Title: "FOLDER", Shrinks: true, Style: terminal.Dim},
+		{Title: "ID", Style: terminal.Cyan}, {Title: "LAST ACTIVE"}, {Title: "MSGS", Right: true, Optional: true},
+		{Title: "TOKENS", Right: true, Optional: true}, {Title: "COST", Right: true, Optional: true},
+		{Title: "TITLE", Shrinks: true}, {Title: "FOLDER", Shrinks: true, Optional: true, Style: terminal.Dim},
 	}, rows)
 }
 

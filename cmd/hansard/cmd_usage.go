@@ -97,7 +97,7 @@ func printUsageRows(out *terminal.Output, usage query.Usage) {
 		usageCells("Total", usage.Totals))
 	out.Table([]terminal.Column{
 		{Title: strings.ToUpper(string(usage.By)), Shrinks: true}, {Title: "INPUT", Right: true}, {Title: "OUTPUT", Right: true},
-		{Title: "CACHE READ", Right: true}, {Title: "COST", Right: true}, {Style: terminal.Cyan},
+		{Title: "CACHE READ", Right: true, Optional: true}, {Title: "COST", Right: true}, {Style: terminal.Cyan, Optional: true},
 	}, rows)
 }
 

@@ -1,6 +1,9 @@
 package terminal
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Column describes a column of a Table.
 type Column struct {
@@ -8,7 +11,9 @@ type Column struct {
 	Right bool
 	// Shrinks lets the column be cut so that the table fits a terminal.
 	Shrinks bool
-	Style   Style
+	// Optional columns are left out, the last first, of a table that is too wide even when cut.
+	Optional bool
+	Style    Style
 }
 
 const (
@@ -29,7 +34,7 @@ func (o *Output) Table(columns []Column, rows [][]string) {
 		}
 	}
 	if o.IsTerminal {
-		shrink(columns, widths, o.Width)
+		widths = fitted(columns, widths, o.Width)
 	}
 	o.tableRow(columns, widths, heading, true)
 	for _, row := range rows {
@@ -37,7 +42,23 @@ func (o *Output) Table(columns []Column, rows [][]string) {
 	}
 }
 
-func shrink(columns []Column, widths []int, room int) {
+// leftOut is the width of a column that is not printed. It cancels the column's gap.
+const leftOut = -columnGap
+
+func fitted(columns []Column, wanted []int, room int) []int {
+	for i := len(columns) - 1; ; i-- {
+		widths := slices.Clone(wanted)
+		if shrink(columns, widths, room) || i < 0 {
+			return widths
+		}
+		if columns[i].Optional {
+			wanted[i] = leftOut
+		}
+	}
+}
+
+// shrink reports whether the table then fits.
+func shrink(columns []Column, widths []int, room int) bool {
 	excess := columnGap*(len(columns)-1) - room
 	for _, width := range widths {
 		excess += width
@@ -50,16 +71,19 @@ func shrink(columns []Column, widths []int, room int) {
 			}
 		}
 		if widest < 0 {
-			return
+			return false
 		}
 		widths[widest]--
 	}
+	return true
 }
 
 func (o *Output) tableRow(columns []Column, widths []int, cells []string, isHeading bool) {
 	var line strings.Builder
 	for i, cell := range cells {
-		if Width(cell) > widths[i] {
+		if widths[i] == leftOut {
+			continue
+		} else if Width(cell) > widths[i] {
 			cell = Fit(cell, widths[i])
 		}
 		style, padding := columns[i].Style, strings.Repeat(" ", max(0, widths[i]-Width(cell)))
