@@ -43,6 +43,17 @@ type word struct {
 // Empty reports whether the query has nothing to look for.
 func (q *Query) Empty() bool { return len(q.groups) == 0 }
 
+// ExcludedFlags returns the excluded words that are so short that they may have been meant as flags, as in rm -rf.
+func (q *Query) ExcludedFlags() (flags []string) {
+	const longestFlag = 2
+	for _, t := range q.excluded {
+		if len(t.typed) <= longestFlag {
+			flags = append(flags, t.typed)
+		}
+	}
+	return flags
+}
+
 // Parse reads a query. Anything that is not syntax is text to find.
 func Parse(text string) (*Query, error) {
 	q, words, alternative := &Query{}, 0, false

@@ -54,7 +54,7 @@ func runHistory(ctx context.Context, a *app, id string, version query.Version, a
 		{Title: "MESSAGES", Right: true}, {Title: "ADDED", Right: true}, {Title: "ERASED", Right: true},
 	}, rows)
 	for _, other := range t.Copies {
-		a.notef("Also met in %s on %s: hansard history %s --copy %s", other.Store, other.Machine, t.ID, query.CopyID(other))
+		a.notef("Also met in %s: hansard history %s --copy %s", whereMet(other), t.ID, query.CopyID(other))
 	}
 	return nil
 }

@@ -100,6 +100,10 @@ func runSearch(ctx context.Context, a *app, text string, options searchOptions) 
 }
 
 func noteSearch(ctx context.Context, a *app, text string, result query.SearchResult) {
+	parsed, _ := index.Parse(text)
+	for _, flag := range parsed.ExcludedFlags() {
+		a.notef(`-%[1]s leaves out conversations that have %[1]s. To find the flag, write '"-%[1]s"'.`, flag)
+	}
 	if len(result.Hits) > 0 {
 		if result.Total > len(result.Hits) && result.TotalExact {
 			a.notef("The best %d of %d; --limit 0 shows all.", len(result.Hits), result.Total)
@@ -111,7 +115,6 @@ func noteSearch(ctx context.Context, a *app, text string, result query.SearchRes
 		}
 		return
 	}
-	parsed, _ := index.Parse(text)
 	some, _ := a.archive.List(ctx, query.Filter{}, query.Page{Limit: 1})
 	switch {
 	case result.Suggestion != "":
@@ -124,6 +127,9 @@ func noteSearch(ctx context.Context, a *app, text string, result query.SearchRes
 		a.notef("No match. Try fewer words or filters, or a prefix such as conf*.")
 	}
 }
+
+// folded are the places of which show prints one line unless it is asked for more.
+const folded = conversation.InReasoning | conversation.InArguments | conversation.InResult
 
 // openingCommand shows a hit where it stands.
 func openingCommand(hit query.Hit) string {
@@ -139,6 +145,9 @@ func openingCommand(hit query.Hit) string {
 	}
 	if hit.Message > 1 {
 		command += fmt.Sprintf(" --messages %d-", hit.Message)
+	}
+	if place, _ := conversation.ParsePlaces(hit.In); place&folded != 0 {
+		command += " --full"
 	}
 	return command
 }

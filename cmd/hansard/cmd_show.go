@@ -14,6 +14,7 @@ import (
 	"hansard/internal/query"
 	"hansard/internal/terminal"
 	"hansard/memory"
+	"hansard/sources"
 )
 
 func init() { verbs = append(verbs, newShowCommand) }
@@ -71,13 +72,7 @@ func runShow(ctx context.Context, a *app, id string, options showOptions) error 
 	if options.instructions {
 		return showInstructions(ctx, a, t.Conversation, options.asJSON)
 	}
-	from, to := 0, len(t.Entries)
-	if first > 1 {
-		from = t.IndexOf(first)
-	}
-	if last < math.MaxInt32 {
-		to = min(to, t.IndexOf(last)+1)
-	}
+	from, to := t.Range(first, last)
 	if options.last > 0 {
 		from = max(0, to-options.last)
 	}
@@ -94,7 +89,9 @@ func runShow(ctx context.Context, a *app, id string, options showOptions) error 
 		a.out.Page()
 	}
 	printOverview(a.out, t, options.full)
-	printer := &terminal.Transcript{Output: a.out, Full: options.full}
+	printer := &terminal.Transcript{Output: a.out, Full: options.full, Delegated: t.Kind == conversation.KindSubAgent}
+	// A message that was asked for by itself is shown even if Goose injected it.
+	printer.Injected = options.messages != "" && first == last
 	for message := range t.Each(from, to) {
 		if printer.Print(message); a.out.Closed() || ctx.Err() != nil {
 			break
@@ -140,7 +137,7 @@ func printOverview(out *terminal.Output, t *query.Transcript, full bool) {
 	line("time", terminal.Time(t.StartedAt)+" to "+terminal.Time(t.LastActiveAt))
 	line("models", slices.Clone(t.Models)...)
 	if t.Tokens().Known {
-		line("usage", terminal.Count(t.Input)+" in", terminal.Count(t.Output)+" out", "cost "+terminal.Money(t.Cost))
+		line("usage", terminal.Count(t.Input)+" in", terminal.Count(t.Output)+" out", describeCost(t.Cost))
 	}
 	if settings := t.Settings; settings != nil {
 		if line("schedule", settings.Schedule); settings.Recipe != nil {
@@ -157,7 +154,7 @@ func printOverview(out *terminal.Output, t *query.Transcript, full bool) {
 		line("parent", named(*t.Parent))
 	}
 	line("children", describeEach(t.Children, named)...)
-	line("copies", describeEach(t.Copies, func(c query.Conversation) string { return query.CopyID(c) + " from " + c.Machine + ":" + c.Store })...)
+	line("copies", describeEach(t.Copies, describeCopy)...)
 	line("changed", describeEach(t.Files, func(file conversation.FileUse) string {
 		if file.Action == conversation.FileRead {
 			return ""
@@ -170,6 +167,23 @@ func printOverview(out *terminal.Output, t *query.Transcript, full bool) {
 	}
 	line("damage", t.Damage)
 	line("warning", t.Warnings)
+}
+
+func describeCost(cost conversation.Money) string {
+	if !cost.Known {
+		return "no cost recorded"
+	}
+	return "cost " + terminal.Money(cost)
+}
+
+func describeCopy(c query.Conversation) string { return query.CopyID(c) + " from " + whereMet(c) }
+
+// whereMet tells a session's own file from the database that names its store.
+func whereMet(c query.Conversation) string {
+	if c.Key.Form == sources.File {
+		return "its file beside " + c.Store + " on " + c.Machine
+	}
+	return c.Store + " on " + c.Machine
 }
 
 func describeEach[T any](items []T, describe func(T) string) []string {

@@ -99,7 +99,7 @@ func newRoot(a *app) *cobra.Command {
 }
 
 // markStart tells cobra's own errors, which are all of usage, from those of a verb that began its work.
-// It also makes an unknown subcommand an error, which cobra does only at the top.
+// It also makes an unknown subcommand an error, which cobra does only at the top, and names the arguments that a verb takes.
 func markStart(a *app, command *cobra.Command) {
 	if run := command.RunE; run != nil {
 		command.RunE = func(command *cobra.Command, args []string) error {
@@ -108,6 +108,14 @@ func markStart(a *app, command *cobra.Command) {
 		}
 	} else if command.HasParent() && command.Run == nil {
 		command.Args, command.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+	}
+	if check := command.Args; check != nil && !command.HasSubCommands() {
+		command.Args = func(command *cobra.Command, args []string) error {
+			if check(command, args) != nil {
+				return usagef("got %s; the form is `%s`", terminal.Plural(len(args), "argument"), command.UseLine())
+			}
+			return nil
+		}
 	}
 	for _, child := range command.Commands() {
 		markStart(a, child)

@@ -211,6 +211,26 @@ func (t *Transcript) IndexOf(number int) int {
 	return len(t.Entries)
 }
 
+// Range returns the bounds in Entries of the messages numbered first to last.
+// A number past the present messages means the erased one that had it.
+func (t *Transcript) Range(first, last int) (from, to int) {
+	if first > 1 {
+		from = t.IndexOf(first)
+	}
+	if from == len(t.Entries) {
+		if from = slices.IndexFunc(t.Entries, func(e Entry) bool { return int(e.Number) >= first }); from < 0 {
+			return 0, 0
+		}
+	}
+	if to = t.IndexOf(last); to < len(t.Entries) {
+		return from, to + 1
+	}
+	for to > from && int(t.Entries[to-1].Number) > last {
+		to--
+	}
+	return from, to
+}
+
 // pairingReach is how many messages beyond a range are read to find a call's result, or a result's call.
 const pairingReach = 40
 

@@ -14,6 +14,10 @@ import (
 type Transcript struct {
 	*Output
 	Full bool
+	// Injected adds the context that the harness injects, as Full does.
+	Injected bool
+	// Delegated says that the prompts came from a parent conversation.
+	Delegated bool
 	// speaker and state are those of the last heading, which a run of like messages shares.
 	speaker, state string
 	// awaited are the ids of calls that were printed with their result.
@@ -21,7 +25,7 @@ type Transcript struct {
 }
 
 func (t *Transcript) Print(message query.Message) {
-	if message.Injected && !t.Full {
+	if message.Injected && !t.Full && !t.Injected {
 		return
 	}
 	var blocks []conversation.Block
@@ -75,6 +79,9 @@ func State(message query.Message) string {
 
 func (t *Transcript) heading(message query.Message) {
 	speaker, state := Speaker(message.Message), State(message)
+	if t.Delegated && message.IsPrompt() {
+		speaker = "Parent"
+	}
 	if speaker == t.speaker && state == t.state && !message.IsPrompt() {
 		return
 	}
