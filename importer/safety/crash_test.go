@@ -51,14 +51,17 @@ func child(role string, args ...string) *exec.Cmd {
 	return command
 }
 
+func plainImport(a query.Archive, dir string) error {
+	_, err := importFrom(a, dir, importer.Options{})
+	return err
+}
+
 var operations = map[string]func(a query.Archive, dir string) error{
-	"import": func(a query.Archive, dir string) error {
-		_, err := importFrom(a, dir, importer.Options{})
-		return err
-	},
-	"rebuild":     func(a query.Archive, _ string) error { return a.Rebuild(ctx, importer.RebuildOptions{}) },
-	"forget":      func(a query.Archive, _ string) error { return forget(a, private) },
-	"forget text": func(a query.Archive, _ string) error { return forgetText(a, secret) },
+	"import":       plainImport,
+	"first import": plainImport,
+	"rebuild":      func(a query.Archive, _ string) error { return a.Rebuild(ctx, importer.RebuildOptions{}) },
+	"forget":       func(a query.Archive, _ string) error { return forget(a, private) },
+	"forget text":  func(a query.Archive, _ string) error { return forgetText(a, secret) },
 }
 
 // victim kills itself some time after its nth write begins. Counting writes spreads the kills alike on any machine.
@@ -106,7 +109,9 @@ func newTrial(t *testing.T, operation string) *trial {
 	store.Chat("Fourth", "elder", "ok")
 	store.Remove(third)
 	repeatInThread(store, first)
-	if store.Close(); operation != "import" {
+	if store.Close(); operation == "first import" {
+		r.ok(errors.Join(os.RemoveAll(r.home), os.Mkdir(r.home, 0o700)))
+	} else if operation != "import" {
 		r.imports()
 	}
 	tr := &trial{rig: r, operation: operation, start: readFiles(t, r.home)}
@@ -178,7 +183,7 @@ func TestKilledAtRandomPoints(t *testing.T) {
 	for i, plan := range []struct {
 		operation string
 		kills     int
-	}{{"import", 100}, {"import", 100}, {"rebuild", 20}, {"forget", 20}, {"forget text", 20}} {
+	}{{"first import", 100}, {"import", 100}, {"rebuild", 20}, {"forget", 20}, {"forget text", 20}} {
 		t.Run(plan.operation, func(t *testing.T) {
 			tr, random := newTrial(t, plan.operation), rand.New(rand.NewPCG(3, uint64(i)))
 			t.Parallel()
