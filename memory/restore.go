@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hansard/internal/durable"
@@ -44,7 +45,7 @@ func PlanRestore(places Places, files []File, to string) []Step {
 		switch target := rehome(file, places.UserHome); {
 		case to != "":
 			steps[i] = guard.plan(file, filepath.Join(to, unrooted(file.Path)))
-		case file.Foreign && !guard.mayArrive(target):
+		case file.Foreign && !mayArrive(target):
 			steps[i] = Step{Path: target, Action: Refuse, Reason: "another machine may not put this kind of file in place"}
 		default:
 			steps[i] = guard.plan(file, target)
@@ -64,8 +65,11 @@ func rehome(file File, userHome string) string {
 }
 
 // mayArrive keeps a path that came through a remote from naming, say, a shell's start-up file.
-func (g guard) mayArrive(target string) bool {
-	return !namesCredential(target) && isType(target, proseTypes+codeTypes+dataTypes+"build-catalog ")
+func mayArrive(target string) bool {
+	inLibrary := slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), func(part string) bool {
+		return listed(" skills recipes UTILITIES hansard-nest build-catalog ", part)
+	})
+	return !namesCredential(target) && (inLibrary || isType(target, proseTypes))
 }
 
 // unrooted makes a path of any system relative, with no way up.

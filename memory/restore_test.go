@@ -66,6 +66,7 @@ func TestAnotherMachinePlacesOnlyInstructionFiles(t *testing.T) {
 	d := newDisk(t)
 	for path, want := range map[string]Action{
 		`C:\Users\old\.agents\AGENTS.md`: Create, `C:\Users\old\.profile`: Refuse, `C:\Users\old\.ssh\notes.md`: Refuse, `D:\AGENTS.md`: Refuse,
+		`C:\Users\old\.config\fish\config.fish`: Refuse,
 	} {
 		step := PlanRestore(d.places(), []File{{Origin: Origin{Kind: Hints}, Path: path, Home: `C:\Users\old`, Foreign: true}}, "")[0]
 		if step.Action != want || want == Create && step.Path != d.path("home/.agents/AGENTS.md") {

@@ -1,10 +1,12 @@
 package watcher
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -40,6 +42,21 @@ func (i *instance) announce() error {
 		return err
 	}
 	return i.running.Lock()
+}
+
+var errHomeGone = errors.New("the home was moved or deleted, so the watcher has stopped")
+
+// outlived returns an error once the lock's file is no longer in the home. Nobody could then
+// find or stop this watcher, and a second one could start.
+func (i *instance) outlived(ctx context.Context, every time.Duration) error {
+	held, err := i.claim.Stat()
+	for err == nil && sleep(ctx, every) {
+		if now, err := os.Stat(i.claim.Path()); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(held, now) {
+			return fmt.Errorf("%s: %w", i.home, errHomeGone)
+		}
+	}
+	<-ctx.Done()
+	return nil
 }
 
 // The claim goes first, so that whoever sees the watcher gone can start the next.

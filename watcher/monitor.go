@@ -19,6 +19,8 @@ const (
 	pollEvery   = 5 * time.Second
 	pollPerPath = 50 * time.Millisecond
 	maxPoll     = 10 * time.Minute
+
+	queueLength = 4096
 )
 
 // maxWatches is per subject. Outside Linux and Windows a watch holds every file of its folder open.
@@ -77,10 +79,9 @@ func (m *monitor) drop(changed signal) {
 }
 
 func (m *monitor) run(ctx context.Context, poll time.Duration) {
-	var events <-chan fsnotify.Event
-	var failures <-chan error
+	events, lost := make(chan fsnotify.Event, queueLength), newSignal()
 	if m.events != nil {
-		events, failures = m.events.Events, m.events.Errors
+		go m.drain(events, lost)
 	}
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
@@ -90,12 +91,34 @@ func (m *monitor) run(ctx context.Context, poll time.Duration) {
 			return
 		case event := <-events:
 			m.handle(event)
-		case err := <-failures: // The queue overflowed, or events were lost in another way.
-			m.degraded(err)
+		case <-lost:
 			m.assumeChanged()
 		case now := <-ticker.C:
 			m.tick(now, now.Round(0).Sub(last.Round(0))-poll) // Round(0) leaves the wall clock, which runs on in sleep.
 			last = now
+		}
+	}
+}
+
+// drain never waits, because on Windows a watch cannot be added while an event waits to be taken.
+// It ends when the events are closed.
+func (m *monitor) drain(queue chan<- fsnotify.Event, lost signal) {
+	for {
+		select {
+		case event, open := <-m.events.Events:
+			if !open {
+				return
+			}
+			select {
+			case queue <- event:
+			default:
+				lost.send()
+			}
+		case err := <-m.events.Errors: // The system's queue overflowed, or events were lost in another way.
+			if err == nil {
+				return
+			}
+			lost.send()
 		}
 	}
 }

@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -40,7 +41,13 @@ func Run(ctx context.Context, options Options) error {
 		defer func() { _ = events.Close() }()
 	}
 	w := newWatcher(options, report, newMonitor(events, report.degraded))
-	return w.run(ctx, self.announce)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() { cancel(self.outlived(ctx, pollEvery)) }()
+	if err := w.run(ctx, self.announce); err != nil || !errors.Is(context.Cause(ctx), errHomeGone) {
+		return err
+	}
+	return context.Cause(ctx)
 }
 
 type watcher struct {

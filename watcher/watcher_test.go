@@ -254,3 +254,15 @@ func TestOneWatcherPerHome(t *testing.T) {
 		t.Errorf("after the end: %v, status %+v", err, ReadStatus(options.Home))
 	}
 }
+
+func TestWatcherEndsWithItsHome(t *testing.T) {
+	self, err := claim(t.TempDir())
+	must(t, err)
+	defer self.release()
+	if err := os.RemoveAll(self.home); err != nil {
+		t.Skip("this system does not let a locked file be deleted")
+	}
+	if err := self.outlived(t.Context(), time.Millisecond); !errors.Is(err, errHomeGone) {
+		t.Errorf("error = %v", err)
+	}
+}
