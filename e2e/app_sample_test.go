@@ -90,11 +90,22 @@ func addEverydayWork(s *Store, end time.Time, days int) {
 	}
 }
 
-func addRefundWork(t *testing.T, s *Store) {
-	var picture bytes.Buffer
-	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 120, 40))); err != nil {
+// receipt is a picture of three grey lines.
+func receipt(t *testing.T) []byte {
+	paper := image.NewGray(image.Rect(0, 0, 120, 70))
+	for i := range paper.Pix {
+		if paper.Pix[i] = 250; image.Pt(i%120, i/120%20).In(image.Rect(12, 12, 108, 18)) {
+			paper.Pix[i] = 200
+		}
+	}
+	var file bytes.Buffer
+	if err := png.Encode(&file, paper); err != nil {
 		t.Fatal(err)
 	}
+	return file.Bytes()
+}
+
+func addRefundWork(t *testing.T, s *Store) {
 	step := func(block Block) Message { return priced(block, "large-5", 41_300, "provider_reported") }
 	id := s.NewSession(Session{Title: refundTitle},
 		User(Text("A $10.00 order split three ways refunds $9.99. Find out why and fix it.")),
@@ -109,5 +120,5 @@ func addRefundWork(t *testing.T, s *Store) {
 		User(ShellResult("commit", "[main 4f2a9c1] Share out the remainder\n 1 file changed, 3 insertions(+)", 0)),
 		step(Text("Fixed. The shares now always add up to the total:\n\n```go\nsplitAmount(1000, 3) // [334 333 333]\n```")))
 	s.NewSession(Session{Title: childTitle, Type: "sub_agent", Parent: id}, User(Text("List the callers.")), priced(Text("Only refunds call it."), "small-2", 7000, "estimated"))
-	s.Append(id, User(Text("Does the receipt look right now?"), Image(picture.Bytes())), step(Text("Yes: the three lines make $10.00.")))
+	s.Append(id, User(Text("Does the receipt look right now?"), Image(receipt(t))), step(Text("Yes: the three lines make $10.00.")))
 }

@@ -77,7 +77,7 @@ func readConversation(b *tab) {
 	b.see(".failed .body", "got 999, want 1000")
 	b.click("summary", "billing/split.go")
 	b.see(".diff ins", "one spare cent each")
-	for _, fact := range []string{"$0.5782", "289,100", "billing/split.go", "4f2a9c1"} {
+	for _, fact := range []string{"$0.5782", "289,100", "split.go billing", "4f2a9c1"} {
 		b.see("#about", fact)
 	}
 	b.click("summary", "Export")
@@ -294,6 +294,8 @@ func TestAppScrollsALongConversation(t *testing.T) {
 	b.until(`inView($("#%s"))`, reading)
 	b.press("ftomato")
 	b.until(`inView($("#e4999.target"))`)
+	store.Turn("20260724_1", "One more.", "It begins a new chunk.")
+	b.until(`inView($("#e5001"))`)
 }
 
 func TestAppKeepsHostileTextInert(t *testing.T) {

@@ -2,17 +2,7 @@ package catalog
 
 import (
 	"time"
-
-	"hansard/internal/conversation"
 )
-
-// Tools adds up the tool calls of the conversations that pass the filter, most used first.
-func (v *View) Tools(filter Filter) ([]conversation.ToolUse, error) {
-	where := filter.conversations()
-	return collect(v, func(t *conversation.ToolUse) []any { return []any{&t.Name, &t.Extension, &t.Calls, &t.Failures} },
-		`SELECT t.value ->> 'name', coalesce(max(t.value ->> 'extension'), ''), sum(t.value ->> 'calls'), sum(t.value ->> 'failures')
-		FROM logs l NOT INDEXED CROSS JOIN activity u ON u.log = l.id, json_each(u.tools) t`+where.String()+" GROUP BY 1 ORDER BY 3 DESC, 1", where.args...)
-}
 
 // Totals counts what the archive holds.
 type Totals struct {

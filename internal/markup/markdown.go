@@ -2,6 +2,7 @@ package markup
 
 import (
 	"html/template"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -20,26 +21,36 @@ import (
 const (
 	longestMarkdown = 128 << 10
 	longestLine     = 8 << 10
+	// Short rows of a table are filled up, and a link's address is repeated at each use.
+	mostCells   = 100_000
+	longestHTML = 4 << 20
 )
 
 // Markdown renders GitHub-flavoured Markdown. HTML in it is shown as text, an image becomes a link,
 // and only web and mail addresses can be followed.
 func Markdown(text string) template.HTML {
-	var out strings.Builder
-	out.WriteString(`<div class="markdown">`)
+	var out bounded
 	if unwieldy(text) || converter().Convert([]byte(strings.ToValidUTF8(text, "\uFFFD")), &out) != nil {
 		return template.HTML(`<div class="markdown verbatim">` + escape(text) + "</div>")
 	}
-	return template.HTML(out.String() + "</div>")
+	return template.HTML(`<div class="markdown">` + out.html.String() + "</div>")
 }
 
 func unwieldy(text string) bool {
+	lines, columns, longest := 0, 0, 0
 	for line := range strings.Lines(text) {
-		if len(text) > longestMarkdown || len(line) > longestLine {
-			return true
-		}
+		lines, columns, longest = lines+1, max(columns, strings.Count(line, "|")), max(longest, len(line))
 	}
-	return false
+	return len(text) > longestMarkdown || longest > longestLine || lines*columns > mostCells
+}
+
+type bounded struct{ html strings.Builder }
+
+func (b *bounded) Write(data []byte) (int, error) {
+	if b.html.Len() > longestHTML {
+		return 0, io.ErrShortWrite
+	}
+	return b.html.Write(data)
 }
 
 var converter = sync.OnceValue(func() goldmark.Markdown {

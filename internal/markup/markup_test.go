@@ -37,6 +37,17 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestMarkdownThatSwellsIsShownAsItIs(t *testing.T) {
+	for _, text := range []string{
+		strings.Repeat("|a", 2000) + "\n" + strings.Repeat("|-", 2000) + strings.Repeat("\na", 9000),
+		"[a]: https://example.com/" + strings.Repeat("x", 8000) + "\n" + strings.Repeat("\n[a]", 9000),
+	} {
+		if got := textOf(string(Markdown(text))); got != text {
+			t.Errorf("%.20q became %d bytes", text, len(got))
+		}
+	}
+}
+
 var pieces = []string{
 	"<script>", "</code>", "<img src=x onerror=a()>", "[a](", "![b](", ")", "javascript:a()", "JAVASCRIPT&colon;a", "data:text/html,x",
 	"https://example.com/", `"`, "'", " onclick=", "<", ">", "\n", "\r\n", "\n\n", "```", "html", "`", "[a]: ", "[a]", "|", "-|-", "- [x] ", "/*", "#", " ", "é", "if", "\\",

@@ -29,8 +29,12 @@ func periodsOf(usage query.Usage) (periods []period) {
 	case query.ByMonth:
 		layout, label, name, months, days = "2006-01", "Jan 2006", "January 2006", 1, 0
 	}
+	rows := rowsOverTime(usage)
+	if usage.By == query.ByWeek && len(rows) > 0 && rows[0].Key[:4] != rows[len(rows)-1].Key[:4] {
+		label = "Jan 2006"
+	}
 	var next time.Time
-	for i, row := range rowsOverTime(usage) {
+	for i, row := range rows {
 		start, _ := time.Parse(layout, row.Key)
 		for gap := 0; i > 0 && next.Before(start) && gap < longestGap; gap, next = gap+1, next.AddDate(0, months, days) {
 			periods = append(periods, period{})

@@ -129,11 +129,12 @@ func conversationPage(r *request) error {
 		for from := 0; from < len(t.Entries); from += chunkSize {
 			open.Chunks = append(open.Chunks, chunk{})
 		}
+		// A page that is only being brought up to date has its messages already.
 		if first := max(0, open.Target) / chunkSize; first < len(open.Chunks) && r.Header.Get("Hansard-Refresh") == "" {
 			open.Chunks[first] = t.chunk(first)
 		}
 		l.Current = t.ID
-		return r.render("conversations", conversationsView{r.frame("conversations", terminal.Title(t.Title)), l, open})
+		return r.render("conversations", conversationsView{frame: r.frame("conversations", terminal.Title(t.Title)), List: l, Open: open})
 	})(r)
 }
 

@@ -28,7 +28,7 @@ func functions() template.FuncMap {
 		"clock":  func(at time.Time) string { return formatTime(at, "15:04") },
 		"base":   base, "fileName": fileName,
 		"json":   func(texts []string) string { encoded, _ := json.Marshal(texts); return string(encoded) },
-		"within": within, "copyID": query.CopyID, "hitLink": hitLink, "pieces": snippetPieces,
+		"parent": parent, "within": within, "copyID": query.CopyID, "hitLink": hitLink, "pieces": snippetPieces,
 	}
 }
 
@@ -104,6 +104,8 @@ func base(path string) string {
 	}
 	return trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
 }
+
+func parent(path string) string { return path[:max(0, strings.LastIndexAny(path, `/\`))] }
 
 // within shortens a path that lies in a folder.
 func within(folder, path string) string {

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"net/http"
 	"slices"
-	"strings"
 
 	"hansard/internal/markup"
 	"hansard/internal/query"
@@ -109,6 +108,5 @@ func fileName(record memory.Record) string {
 	if name := within(record.Folder, record.Path); name != record.Path {
 		return name
 	}
-	name := base(record.Path)
-	return base(strings.TrimSuffix(record.Path, name)) + "/" + name
+	return base(parent(record.Path)) + "/" + base(record.Path)
 }

@@ -95,7 +95,7 @@ function escape({ target }) {
     one("summary", menu).focus();
   } else if (target.matches("#search input")) {
     typed.cancel();
-    if (pageName() === "search" && history.length > 1) history.back();
+    if (pageName() === "search" && window.navigation?.canGoBack !== false) history.back();
     target.blur();
   } else if (one("#find:not([hidden])")) closeFind();
   else if (one(".shows-about")) one("[data-about]").click();

@@ -131,7 +131,7 @@ export async function reveal(entry) {
   const folds = [...calls, ...all("details", message)];
   if (words.length) await Promise.all(folds.map(unfold));
   for (const fold of folds) fold.open ||= rangesIn(one(".body", fold)).length > 0;
-  const target = calls.find((call) => call.open) ?? calls[0] ?? message;
+  const target = folds.find((fold) => fold.open && rangesIn(fold).length) ?? calls[0] ?? message;
   all(".target", pane).forEach((element) => element.classList.remove("target"));
   target.classList.add("target");
   paint();
@@ -142,7 +142,7 @@ const callBefore = (id, entry) => all(".tool_call", pane).findLast((call) => cal
 
 function bringIntoView(target) {
   pane.scrollTop += top(target) - 80;
-  const [match] = rangesIn(one("details[open] > .body", target) ?? one(".body", target) ?? target);
+  const [match] = rangesIn(target.open ? one(".body", target) : target);
   if (!match) return;
   const box = match.startContainer.parentElement.closest(".code");
   if (box) box.scrollTop += top(match) - top(box) - box.clientHeight / 2;
