@@ -55,7 +55,7 @@ func runServe(ctx context.Context, a *app, options serveOptions) error {
 	if !options.noOpen {
 		go openBrowser(guard.URLForOneUse())
 	}
-	server := &http.Server{Handler: guard, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+	server := &http.Server{Handler: guard, ConnContext: web.WithPeer, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -1,11 +1,15 @@
 package web
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/hex"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -18,14 +22,14 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 type Guard struct {
 	next    http.Handler
 	address *net.TCPAddr
-	// token and ticket are each exchanged for a cookie that holds session. The ticket works once.
-	token, ticket, session string
-	ticketUsed             atomic.Bool
+	// token and ticket are each exchanged for a cookie that is signed with key. The ticket works once.
+	token, ticket, key string
+	ticketUsed         atomic.Bool
 }
 
 // NewGuard guards a handler that is served at an address. Its secrets last as long as it does.
 func NewGuard(next http.Handler, address *net.TCPAddr) *Guard {
-	return &Guard{next: next, address: address, token: rand.Text(), ticket: rand.Text(), session: rand.Text()}
+	return &Guard{next: next, address: address, token: rand.Text(), ticket: rand.Text(), key: rand.Text()}
 }
 
 // URL lets in any browser that opens it.
@@ -52,7 +56,7 @@ func (g *Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "hansard answers only to localhost and loopback addresses.", http.StatusForbidden)
 	case fromElsewhere(r):
 		http.Error(w, "hansard answers only to its own pages.", http.StatusForbidden)
-	case token != "" && (g.knows(r) || same(token, g.token) || same(token, g.ticket) && !g.ticketUsed.Swap(true)):
+	case token != "" && (g.knows(r) || same(token, g.token) || g.takesTicket(r, token)):
 		g.admit(w, r)
 	case g.knows(r):
 		g.next.ServeHTTP(w, r)
@@ -73,13 +77,25 @@ func fromElsewhere(r *http.Request) bool {
 // cookieName has the port, because a browser shares cookies among the ports of a host.
 func (g *Guard) cookieName() string { return "hansard-" + strconv.Itoa(g.address.Port) }
 
+// session differs from user to user, because a server on another port can be sent the cookie.
+func (g *Guard) session(r *http.Request) string {
+	signer := hmac.New(sha256.New, []byte(g.key))
+	signer.Write([]byte(peer(r.Context())))
+	return hex.EncodeToString(signer.Sum(nil))
+}
+
+func (g *Guard) takesTicket(r *http.Request, token string) bool {
+	user := peer(r.Context())
+	return same(token, g.ticket) && (user == "" || user == strconv.Itoa(os.Getuid())) && !g.ticketUsed.Swap(true)
+}
+
 func (g *Guard) knows(r *http.Request) bool {
 	cookie, err := r.Cookie(g.cookieName())
-	return err == nil && same(cookie.Value, g.session)
+	return err == nil && same(cookie.Value, g.session(r))
 }
 
 func (g *Guard) admit(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.session, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.session(r), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	target := address{r.URL.EscapedPath(), r.URL.Query()}.With("token", "")
 	http.Redirect(w, r, "http://"+r.Host+target.String(), http.StatusSeeOther)
 }
