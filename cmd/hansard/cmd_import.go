@@ -63,7 +63,7 @@ func runImport(ctx context.Context, a *app, options importOptions) error {
 	}
 	if options.asJSON {
 		err = terminal.JSON(a.out, report)
-	} else if len(report.Stores) > 0 {
+	} else if len(report.Stores) > 0 && (report.Failure() == nil || len(report.Skipped) > 0) {
 		printImport(a, report, options, time.Since(start))
 	}
 	noteStores(a, report, len(chosen))

@@ -168,6 +168,10 @@ func printHit(out *terminal.Output, hit query.Hit) {
 	}
 	out.Printf("%s\n", hit.Snippet[printed:])
 	if hit.Superseded {
-		out.Printf("  %s\n", out.Paint(terminal.Yellow, "erased since; read it with: "+openingCommand(hit)))
+		state := "erased since"
+		if hit.Copy != "" {
+			state = "in another copy"
+		}
+		out.Printf("  %s\n", out.Paint(terminal.Yellow, state+"; read it with: "+openingCommand(hit)))
 	}
 }

@@ -22,6 +22,8 @@ const (
 	coarseClockTick = 2 * time.Second
 )
 
+var errNotAFolder = errors.New("HANSARD_GOOSE_DIR takes sessions folders; name a database file in HANSARD_GOOSE_DB")
+
 // store is a database and, if withFiles, the legacy files beside it. Either may be absent.
 type store struct {
 	database  string
@@ -103,6 +105,9 @@ func (s store) legacyFiles() ([]string, error) {
 
 func (s store) Open(ctx context.Context) (sources.Snapshot, error) {
 	snap := &snapshot{withFiles: s.withFiles}
+	if info, err := os.Stat(filepath.Dir(s.database)); err == nil && !info.IsDir() {
+		return nil, errNotAFolder
+	}
 	snap.database, snap.databaseErr = openDatabase(ctx, s.database)
 	snap.files, snap.filesErr = s.legacyFiles()
 	return snap, nil
