@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"hansard/internal/conversation"
 )
 
 // Placeholder stands where a secret was.
@@ -24,10 +26,13 @@ type span struct{ start, end int }
 // Mask returns text with each secret replaced by Placeholder. It is safe for concurrent use.
 // Mask before cutting a text short or marking it up: part of a key may not be recognised.
 func Mask(text string) string {
-	found := find(blankEscapes(text))
+	// A colour code can stand inside a key or its name, so a text with a secret loses its colours.
+	plain := conversation.WithoutColour(text)
+	found := find(blankEscapes(plain))
 	if len(found) == 0 {
 		return text
 	}
+	text = plain
 	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
 	done := 0

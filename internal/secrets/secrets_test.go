@@ -151,3 +151,15 @@ func BenchmarkLoad(b *testing.B) {
 		newRuleSet(parseRules(gitleaksRules).Rules)
 	}
 }
+
+func TestColourHidesNoSecret(t *testing.T) {
+	for text, want := range map[string]string{
+		"DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=hunter2":    "DB_PASSWORD=" + Placeholder,
+		"\x1b[32mghp_" + strings.Repeat("a1", 18) + "\x1b[0m": Placeholder,
+		"\x1b[32mok\x1b[0m": "\x1b[32mok\x1b[0m",
+	} {
+		if got := Mask(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
