@@ -77,7 +77,7 @@ func runShow(ctx context.Context, a *app, id string, options showOptions) error 
 		from = max(0, to-options.last)
 	}
 	if from >= to && options.messages != "" {
-		return fmt.Errorf("revision %d of %s has %s", t.Revision, t.ID, terminal.Plural(t.Counts.Messages, "message"))
+		return fmt.Errorf("revision %d of %s has %s", t.Revision, t.ID, terminal.Plural(t.Messages, "message"))
 	}
 	if options.asJSON {
 		return terminal.JSON(a.out, struct {

@@ -58,7 +58,7 @@ func TestQueryLanguage(t *testing.T) {
 	} {
 		equal(t, text, sortedTitles(f.search(text)), want)
 	}
-	result := must(f.Search(t.Context(), query.SearchRequest{Query: "conection refused"}))
+	result := must(f.Search(t.Context(), query.SearchRequest{Query: "connectiom refused"}))
 	equal(t, "suggestion", result.Suggestion, "connection refused")
 	result = must(f.Search(t.Context(), query.SearchRequest{Query: "refused refuse"}))
 	equal(t, "suggestion for a word inside another", result.Suggestion, "refused refused")
