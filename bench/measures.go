@@ -26,9 +26,14 @@ var measures = []measure{
 	{name: "search, six-letter prefix", take: cli("search", "connec*")},
 	{name: "search, three-letter prefix", take: cli("search", "con*")},
 	{name: "search, phrase of common words", take: cli("search", `"if there is no"`)},
+	{name: "search, rare phrase of common words", take: cli("search", `"the value is not the"`)},
+	{name: "search, path", take: cli("search", "net/http/server.go")},
 	{name: "usage", take: cli("usage")},
 	{name: "list", take: cli("list")},
 	{name: "show", take: cli("show", "last")},
+	{name: "show, last ten messages", take: cli("show", "last", "--last", "10")},
+	{name: "export", slow: true, take: cli("export", "last")},
+	{name: "status", take: cli("status")},
 	{name: "app, list", take: page("/")},
 	{name: "app, search", take: page("/search?q=error")},
 	{name: "app, search while typing", take: page("/search?q=buffer+overfl")},
@@ -38,6 +43,10 @@ var measures = []measure{
 	{name: "app, filter menu", take: page("/filters")},
 	{name: "app, latest conversation", take: page("/c/last")},
 	{name: "app, longest conversation", take: longestConversation},
+	{name: "mcp, start", take: tool("", "")},
+	{name: "mcp, search", take: tool("search", `{"query": "buffer overflow"}`)},
+	{name: "mcp, list", take: tool("list", `{}`)},
+	{name: "mcp, read", take: tool("read", `{"id": "last"}`)},
 	{name: "verify", slow: true, take: cli("verify")},
 	{name: "index rebuild", slow: true, take: cli("index", "rebuild")},
 	{name: "index optimize", slow: true, take: optimize, sizes: "after index optimize"},
@@ -45,6 +54,7 @@ var measures = []measure{
 	{name: "sync, nothing new", take: syncNothing},
 	{name: "sync, first pull from a folder", slow: true, take: firstPull},
 	{name: "import, one new turn", slow: true, take: importNewTurn},
+	{name: "hook", take: hook},
 }
 
 func cli(args ...string) taker {
