@@ -356,7 +356,7 @@ func costFollowsTheChange(f *fleet) {
 		return report.Requests, report.Sent
 	}
 	id := laptop.store.Chat("Apples", "Prune the orchard", "Done.")
-	server.store.Chat("Pears", "Water the orchard", "Done.")
+	server.store.Chat("Pears", "Water the orchard", "Watered.")
 	for _, m := range []*member{laptop, server, laptop} {
 		m.share()
 	}
@@ -434,7 +434,7 @@ func forgetTravels(f *fleet) {
 func watcherSyncs(f *fleet) {
 	t := f.t
 	server, laptop := f.join("server"), f.machine("laptop")
-	server.store.Chat("Pears", "Water the orchard", "Done.")
+	server.store.Chat("Pears", "Water the orchard", "Watered.")
 	server.share()
 	await := func(what string, done func() bool) {
 		for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(500 * time.Millisecond) {
