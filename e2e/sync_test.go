@@ -296,7 +296,7 @@ func faultsAreNamed(f *fleet) {
 		laptop.share()
 	}
 	stranger := f.machine("stranger")
-	other, err := age.GenerateX25519Identity()
+	other, err := age.GenerateHybridIdentity()
 	must(t, err)
 	otherFile := filepath.Join(stranger.Home, "other.txt")
 	must(t, os.WriteFile(otherFile, []byte(other.String()), 0o600))

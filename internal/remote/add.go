@@ -10,8 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"filippo.io/age"
-
 	"hansard/internal/config"
 )
 
@@ -141,11 +139,9 @@ func (a *Added) start(ctx context.Context, c *connection, k keys, plain bool) (k
 	if a.Joined && a.NewKey {
 		return k, fmt.Errorf("it holds objects but has lost its %s; add it with --key FILE, which writes that again", descriptorName)
 	} else if a.NewKey {
-		secret, err := age.GenerateX25519Identity()
-		if err != nil {
+		if k, err = newKeys(); err != nil {
 			return k, err
 		}
-		k = keysOf(secret)
 	}
 	// The key is on disk before the remote depends on it.
 	if k.secret != nil {

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"hansard/archive"
 	"hansard/internal/query"
 )
 
@@ -43,6 +45,22 @@ func TestForgettingReachesACopyThatWasNotYetPulled(t *testing.T) {
 	equal(t, "logs pulled again", laptop.sync().Pulled.Logs, 0)
 	old.sync()
 	equal(t, "conversations", laptop.summary()+old.summary(), "")
+}
+
+func TestALargeTombstoneTravelsAndIsMended(t *testing.T) {
+	f := newFleet(t)
+	laptop, server := f.join(), f.join()
+	var large archive.Tombstone
+	for i := range 100_000 {
+		large.Keys = append(large.Keys, archive.TombstoneKey(fmt.Sprint(i)))
+	}
+	check(laptop.Locked(t.Context(), func() error { return laptop.Archive.Archive.AddTombstone(large.Encode()) }))
+	equal(t, "tombstones sent by a pull", laptop.run(Options{Pull: true}).Pushed.Tombstones, 0)
+	laptop.sync()
+	flip(must(filepath.Glob(filepath.Join(f.place.URL, "tombstones", "*")))[0], -1)
+	wantProblem(t, server.try(both), "is altered")
+	laptop.run(Options{Audit: true, Repair: true})
+	equal(t, "tombstones applied", server.sync().Pulled.Tombstones, 1)
 }
 
 // Whatever the machines do, and wherever their syncs are cut short, they end with all that was not forgotten, once.

@@ -16,11 +16,30 @@ import (
 
 // keys are what a machine has of a remote's key: both halves, the public one, or none if the remote is not encrypted.
 type keys struct {
-	public *age.X25519Recipient
-	secret *age.X25519Identity
+	public publicKey
+	secret secretKey
 }
 
-func keysOf(secret *age.X25519Identity) keys { return keys{public: secret.Recipient(), secret: secret} }
+// Keys are age's X25519 or post-quantum ones.
+type (
+	publicKey interface {
+		age.Recipient
+		fmt.Stringer
+	}
+	secretKey interface {
+		age.Identity
+		fmt.Stringer
+	}
+)
+
+func newKeys() (keys, error) {
+	//nolint:staticcheck // A post-quantum public key is 2,000 characters to paste, and age before 1.3 cannot read its objects.
+	secret, err := age.GenerateX25519Identity()
+	if err != nil {
+		return keys{}, err
+	}
+	return keys{public: secret.Recipient(), secret: secret}, nil
+}
 
 func (k keys) canRead() bool { return k.public == nil || k.secret != nil }
 
@@ -42,19 +61,24 @@ func keyPath(home, fingerprint string) string { return filepath.Join(home, "keys
 func parseKey(text string) (keys, error) {
 	identities, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))))
 	if len(identities) == 1 {
-		if secret, ok := identities[0].(*age.X25519Identity); ok {
-			return keysOf(secret), nil
+		switch secret := identities[0].(type) {
+		case *age.X25519Identity:
+			return keys{public: secret.Recipient(), secret: secret}, nil
+		case *age.HybridIdentity:
+			return keys{public: secret.Recipient(), secret: secret}, nil
 		}
 	}
-	return keys{}, errors.New("that is not a key: a key file has one line that starts with AGE-SECRET-KEY-1")
+	return keys{}, errors.New("that is not a key: a key file has one line that starts with AGE-SECRET-KEY-")
 }
 
 func parsePublicKey(text string) (keys, error) {
-	public, err := age.ParseX25519Recipient(strings.TrimSpace(text))
-	if err != nil {
-		return keys{}, errors.New("that is not a public key: it starts with age1, and `hansard remote list` shows it on a machine that has joined")
+	//nolint:staticcheck // It takes both kinds, and newKeys says why X25519 is one.
+	if recipients, _ := age.ParseRecipients(strings.NewReader(strings.TrimSpace(text))); len(recipients) == 1 {
+		if public, ok := recipients[0].(publicKey); ok {
+			return keys{public: public}, nil
+		}
 	}
-	return keys{public: public}, nil
+	return keys{}, errors.New("that is not a public key: it starts with age1, and `hansard remote list` shows it on a machine that has joined")
 }
 
 func loadKey(path string) (keys, error) {

@@ -27,9 +27,10 @@ const (
 	minBody   = 1000
 	maxPieces = 1500
 	// maxHead holds the manifest of maxPieces, and maxObject that with the largest body and age's tags.
-	maxHead      = 256 << 10
-	maxObject    = maxBody + 2*maxHead
-	maxManifest  = 2 << 20
+	maxHead   = 256 << 10
+	maxObject = maxBody + 2*maxHead
+	// maxNote bounds a manifest or a tombstone, unpacked.
+	maxNote      = 64 << 20
 	numberDigits = 10
 )
 
@@ -194,7 +195,7 @@ var (
 		return encoder
 	})
 	noteDecoder = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxManifest))
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxNote))
 		return decoder
 	})
 )
@@ -203,6 +204,9 @@ var (
 // only hashes and numbers, and a machine that cannot read conversations must still learn what it
 // has sent and what to forget. A passphrase of 256 random bits needs no stretching.
 func (k keys) sealNote(text []byte) ([]byte, error) {
+	if len(text) > maxNote {
+		return nil, fmt.Errorf("a tombstone of %d bytes is past the limit of %d for a remote", len(text), maxNote)
+	}
 	packed := noteEncoder().EncodeAll(text, nil)
 	if k.public == nil {
 		return packed, nil

@@ -6,8 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"filippo.io/age"
 
 	"hansard/internal/durable"
 )
@@ -214,6 +217,17 @@ func TestTheLogsMendTheRemote(t *testing.T) {
 	}
 }
 
+func TestAPostQuantumKey(t *testing.T) {
+	f := newFleet(t)
+	f.keys = must(parseKey(must(age.GenerateHybridIdentity()).String()))
+	laptop, ci := f.join(), f.joinToPush()
+	ci.chat("Apples")
+	ci.sync()
+	laptop.sync()
+	laptop.sameLogs(ci)
+	equal(t, "conversations", laptop.summary(), "Apples:2")
+}
+
 func TestALostLastObjectIsNoticed(t *testing.T) {
 	f := newFleet(t)
 	laptop := f.join()
@@ -253,6 +267,29 @@ func TestPulledDataIsNotTrusted(t *testing.T) {
 	server.sameLogs(laptop)
 	server.chat("Pears")
 	equal(t, "conversations", server.summary(), "Apples:2 Pears:2")
+}
+
+func TestSyncsBesideImportsAndEachOther(t *testing.T) {
+	f := newFleet(t)
+	laptop, server := f.join(), f.join()
+	id := laptop.chat("Apples")
+	server.chat("Pears")
+	var group sync.WaitGroup
+	for _, h := range []*home{laptop, laptop, server} {
+		group.Go(func() {
+			for range 10 {
+				equal(t, "seceded", h.sync().Seceded, false)
+			}
+		})
+	}
+	for range 10 {
+		laptop.turn(id, "More")
+	}
+	group.Wait()
+	laptop.sync()
+	server.sync()
+	server.sameLogs(laptop)
+	equal(t, "conversations", server.summary(), "Apples:22 Pears:2")
 }
 
 func TestAFullManifestFitsTheHead(t *testing.T) {

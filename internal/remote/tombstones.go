@@ -97,7 +97,7 @@ func (s *run) fetchTombstones(names []string) error {
 }
 
 func (s *run) fetchTombstone(ctx context.Context, name string) ([]byte, error) {
-	sealed, err := s.store.get(ctx, tombstonesFolder+name, maxManifest)
+	sealed, err := s.store.get(ctx, tombstonesFolder+name, maxNote)
 	if err != nil {
 		return nil, err
 	}
