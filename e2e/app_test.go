@@ -288,6 +288,9 @@ func TestAppScrollsALongConversation(t *testing.T) {
 		return jumps })($("#transcript"))`); jumps != "0" {
 		t.Errorf("the text jumped %s times", jumps)
 	}
+	// Faster than chunks load.
+	b.text(`await (async (pane) => { for (let step = 0; step < 40; step++) { pane.scrollTop -= 1500; await new Promise(requestAnimationFrame) } })($("#transcript"))`)
+	b.until(`$$(".message").filter(inView).length > 5 && $$(".message").length < 200`)
 	reading := b.text(`$$(".message").filter(inView)[3].id`)
 	b.until(`inView($("#e" + history.state.place.entry))`)
 	b.do(chromedp.Reload())

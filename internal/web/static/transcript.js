@@ -25,6 +25,7 @@ export async function attach(saved, stay) {
     all(".message", pane).forEach((message) => (message.sent = message.outerHTML));
     observer = new IntersectionObserver(nearOrFar, { root: pane, rootMargin: "1500px 0px" });
     pane.addEventListener("filled", paint);
+    estimateHeights();
   }
   if (!pane || (stay && !fresh)) return;
   const entry = saved?.entry ?? Number(pane.dataset.target);
@@ -36,11 +37,19 @@ export async function attach(saved, stay) {
   paint();
 }
 
+// Browsers lay out nothing much taller than this.
+const tallestPage = 12_000_000;
+
+function estimateHeights() {
+  const sample = one(".loaded:not(:last-child)", pane);
+  if (sample) pane.style.setProperty("--chunk-height", Math.max(40, Math.min(sample.offsetHeight, tallestPage / pane.children.length)) + "px");
+}
+
 function nearOrFar(entries) {
   for (const { target: chunk, isIntersecting } of entries) {
     chunk.near = isIntersecting;
     // Dragging the scroll bar passes many chunks that nobody stays to see.
-    if (isIntersecting) setTimeout(() => chunk.near && need(chunk).catch(() => {}), 30);
+    if (isIntersecting) setTimeout(() => chunk.near && need(chunk).then(() => chunk.near || release(chunk), () => {}), 30);
     else release(chunk);
   }
 }
@@ -82,14 +91,17 @@ const firstInView = () => all(".message", pane).find((message) => message.offset
 // steadily changes heights without moving what is being read. Not every browser does that by itself.
 function steadily(change) {
   const following = pane.scrollTop > 0 && atEnd();
-  const anchor = firstInView() ?? chunkInView();
-  const before = top(anchor);
+  const message = firstInView(), anchor = message ?? chunkInView();
+  // Within a chunk that has yet to load, the place is a fraction of its height.
+  const fraction = message ? 0 : Math.max(0, -top(anchor) / anchor.offsetHeight);
+  const position = () => top(anchor) + fraction * anchor.offsetHeight;
+  const before = position();
   change();
   if (following) pane.scrollTop = pane.scrollHeight;
-  else if (anchor.isConnected && Math.abs(top(anchor) - before) >= 1) pane.scrollTop += top(anchor) - before;
+  else if (anchor.isConnected && Math.abs(position() - before) >= 1) pane.scrollTop += position() - before;
 }
 
-const chunkInView = () => [...pane.children].find((chunk) => chunk.near && top(chunk) + chunk.offsetHeight > 0) ?? pane;
+const chunkInView = () => [...pane.children].find((chunk) => top(chunk) + chunk.offsetHeight > 0) ?? pane;
 
 export function place() {
   const message = pane?.isConnected && firstInView();
