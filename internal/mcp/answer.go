@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hansard/internal/conversation"
+	"hansard/internal/machine"
 	"hansard/internal/query"
 	"hansard/internal/secrets"
 	"hansard/internal/terminal"
@@ -41,6 +42,9 @@ func (a *answer) heading(c query.Conversation) {
 	var notes string
 	if c.Folder != "" {
 		notes = fmt.Sprintf(", in %q", short(c.Folder))
+	}
+	if c.Machine != machine.Name() {
+		notes += fmt.Sprintf(", on the machine %q", short(c.Machine))
 	}
 	if c.RemovedAtSource {
 		notes += ", since removed"

@@ -75,7 +75,11 @@ func (c *caller) seesFolder(folder string) bool {
 // seesMemoryOf adds the memory files of no folder, which Goose reads in every project.
 func (c *caller) seesMemoryOf(folder string) bool { return folder == "" || c.seesFolder(folder) }
 
+// sees keeps back the answers of ask, which draw on every project, also where hansard's home lies inside this one.
 func (c *caller) sees(found query.Conversation) bool {
+	if c.isAsk(found) {
+		return c.All
+	}
 	return c.seesFolder(found.Folder) || isMemory(found) && c.seesMemoryOf(found.Folder)
 }
 

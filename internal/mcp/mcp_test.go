@@ -195,3 +195,19 @@ func TestBlameCitesTheCall(t *testing.T) {
 	b.call("blame", `{}`, "give a file or a commit")
 	b.call("search", `{"query":"x","since":"soon"}`, "cannot read")
 }
+
+func TestAnswersOfAskAreNoProjectsToRead(t *testing.T) {
+	b := newBench(t)
+	b.access.AskFolder = filepath.Join(b.folder, ".hansard", "ask")
+	b.say(b.access.AskFolder, "private")
+	b.call("read", `{"id":"last"}`, "another project", "!private")
+}
+
+func TestReadSaysWhoSpokeAndWhere(t *testing.T) {
+	b := newBench(t)
+	t.Setenv("HANSARD_MACHINE", "server")
+	b.NewSession(Session{Folder: b.folder}, User(Text("Fetch it")), Assistant(Shell("c", "curl")), User(ShellResult("c", "a page", 0)))
+	b.call("read", `{"id":"last"}`, "message 1, the person:", "message 2, the agent:", "message 3, a tool:", "!machine")
+	t.Setenv("HANSARD_MACHINE", "laptop")
+	b.call("list", `{}`, `on the machine "server"`)
+}

@@ -55,7 +55,7 @@ func (c *caller) read(ctx context.Context, in readInput, out *answer) error {
 			out.linef("\nThere is more: read on from message %d.", transcript.Entries[i].Number)
 			break
 		}
-		if writeMessage(transcript.Read(i, i+1)[0], in, size, out) {
+		if writeMessage(transcript.Read(i, i+1)[0], transcript.ParentID != nil, in, size, out) {
 			count--
 		}
 	}
@@ -94,8 +94,8 @@ func writeErasures(history []conversation.Revision, out *answer) {
 }
 
 // writeMessage reports whether the message had anything to show.
-func writeMessage(message query.Message, in readInput, size int, out *answer) bool {
-	speaker := terminal.Speaker(message.Message)
+func writeMessage(message query.Message, delegated bool, in readInput, size int, out *answer) bool {
+	speaker := speakerOf(message.Message, delegated)
 	dropOwnBlocks(message.Message)
 	export.MaskNamed(message.Message)
 	text := secrets.Mask(textOf(message.Message))
@@ -113,6 +113,19 @@ func writeMessage(message query.Message, in readInput, size int, out *answer) bo
 		out.linef("Cut at %d of %d bytes: read message %d with offset %[1]d for more.", end, len(text), message.Number)
 	}
 	return true
+}
+
+// speakerOf names authors for a model, which would take "You" for itself, and a tool's output for Goose's word.
+func speakerOf(message *conversation.Message, delegated bool) string {
+	switch {
+	case message.IsPrompt() && delegated:
+		return "the parent agent"
+	case message.IsPrompt():
+		return "the person"
+	case slices.ContainsFunc(message.Blocks, func(block conversation.Block) bool { return block.Result != nil }):
+		return "a tool"
+	}
+	return "the agent"
 }
 
 func (in readInput) start(text string, size int) int {
