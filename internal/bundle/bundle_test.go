@@ -170,3 +170,26 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestRestoredFilesOfOursAreRemovedToo(t *testing.T) {
+	const skill = "skills/recall/SKILL.md"
+	files := map[string]string{
+		profile:                            string(ours().Files["agents/archivist.md"].Data),
+		".agents/plugins/hansard/" + skill: string(ours().Files[skill].Data),
+	}
+	root, target := scratch(t, true, files)
+	apply(Install(ours(), target))
+	apply(Uninstall(BuiltinName, target))
+	for name := range tree(root) {
+		if name == profile || strings.Contains(name, BuiltinName) {
+			t.Errorf("%s is left", name)
+		}
+	}
+}
+
+func TestAnExtensionThatIsTurnedOffIsNotInstalled(t *testing.T) {
+	dir := write(t, t.TempDir(), map[string]string{extensionsFile: "extensions: {a: {cmd: x}, b: {cmd: x, enabled: false}, c: {cmd: x, enabled: true}}"})
+	if got := strings.Join(sortedKeys(must(Load(dir)).Extensions), " "); got != "a c" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -83,11 +83,23 @@ func (p *planner) planReceipt(path string, old []byte) {
 	for _, change := range p.Changes {
 		p.now.Folders = append(p.now.Folders, missingFolders(change.Path)...)
 	}
+	for name := range p.now.Files {
+		p.now.Folders = append(p.now.Folders, p.foldersOf(name)...)
+	}
 	p.now.Folders = slices.Compact(slices.Sorted(slices.Values(p.now.Folders)))
 	rest := p.Changes
 	p.Changes = []Change{}
 	p.change(path, old, File{Data: encodeJSON(p.now)})
 	p.Changes = append(p.Changes, rest...)
+}
+
+// foldersOf lists the plugin's folders that hold a file of the bundle, whoever made them.
+func (p *planner) foldersOf(name string) (folders []string) {
+	for name != "." && !strings.HasPrefix(name, agentsFolder+"/") {
+		name = filepath.Dir(name)
+		folders = append(folders, filepath.Join(p.plugin, name))
+	}
+	return folders
 }
 
 func (p *planner) note(format string, args ...any) {
@@ -124,7 +136,8 @@ func (p *planner) planFile(name string) error {
 	}
 	installed, ours := p.before.Files[name]
 	switch {
-	case old != nil && !ours && bytes.Equal(old, file.Data):
+	// An equal file may be the person's own, unless it is one of hansard's, which `memory restore` brings without a receipt.
+	case old != nil && !ours && bytes.Equal(old, file.Data) && p.bundle.Name != BuiltinName:
 	case old != nil && digest(old) != installed && !bytes.Equal(old, file.Data):
 		p.note("kept %s, which holds changes that are not ours", path)
 		if ours && file.Data != nil {

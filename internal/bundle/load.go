@@ -153,7 +153,15 @@ func (b *Bundle) takeExtensions() error {
 	if err := decoder.Decode(&listed); err != nil {
 		return fmt.Errorf("want an `extensions:` map as in Goose's config.yaml: %w", err)
 	}
+	// Here an entry that does not say is enabled, which a bool cannot tell from false.
+	var switches struct {
+		Extensions map[string]struct{ Enabled *bool }
+	}
+	_ = yaml.Unmarshal(file.Data, &switches) // has just been decoded
 	for name, e := range listed.Extensions {
+		if enabled := switches.Extensions[name].Enabled; enabled != nil && !*enabled {
+			continue
+		}
 		e.Type = cmp.Or(e.Type, Stdio)
 		if err := e.check(name); err != nil {
 			return fmt.Errorf("extension %q: %w", name, err)
