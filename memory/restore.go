@@ -85,6 +85,8 @@ func (g guard) plan(file File, target string) Step {
 	switch {
 	case !filepath.IsAbs(target):
 		step.Reason = "it is not a path of this system"
+	case absent(statErr) && linkEnd(target) != target && g.checkName(target, linkEnd(target), file.Kind, nil) != nil:
+		step.Reason = "it is a link to " + linkEnd(target) + ", where no instruction file belongs"
 	case absent(statErr):
 		step.Action = Create
 	case absent(err):
@@ -136,9 +138,25 @@ func (s Step) apply() error {
 	if s.Action == Replace {
 		mode = s.current.Mode
 	}
-	target := resolved(s.Path) // A link into a repository of dotfiles stays one.
+	target := linkEnd(s.Path) // A link into a repository of dotfiles stays one.
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
 	return durable.WriteFileMode(target, s.archived.Content, mode)
+}
+
+// linkEnd is where a symbolic link leads, even if nothing is there, or else path.
+func linkEnd(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(resolved(filepath.Dir(path)), next)
+		}
+		path = next
+	}
+	return path
 }

@@ -83,3 +83,15 @@ func TestRestoreToAFolderStaysInIt(t *testing.T) {
 		}
 	}
 }
+
+func TestRestoreKeepsALinkWhoseTargetWasDeleted(t *testing.T) {
+	d := newDisk(t)
+	d.writeAll(map[string]string{"AGENTS.md": "-> dotfiles/AGENTS.md", "trap.md": "-> home/.profile"})
+	steps := PlanRestore(d.places(), []File{d.archived("AGENTS.md", Hints), d.archived("trap.md", Hints)}, "")
+	if err := Restore(steps, func([]File) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if d.read("dotfiles/AGENTS.md") != "archived" || steps[1].Action != Refuse || d.read("trap.md") != "" {
+		t.Errorf("the target holds %q, and the other link's step is %s", d.read("dotfiles/AGENTS.md"), steps[1].Action)
+	}
+}
