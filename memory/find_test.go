@@ -198,6 +198,9 @@ func TestFileOverTheLimitIsAFailure(t *testing.T) {
 
 func TestRecipesLoseCredentialsAndKeepTheirNames(t *testing.T) {
 	shapes := []string{
+		"title: kept NAME\nextensions:\n- name: x\n  # envs:\n  #   A: %s\n",
+		"title: kept\n# extensions:\n# - headers: {A: %s}\nprompt: NAME\n",
+		"title: {{ x }} y\nprompt: print these headers: kept NAME\nextensions:\n- headers:\n    A: %s\n",
 		"title: kept\nextensions:\n  - envs:\n      NAME: %[1]s # was %[1]s\n      # OLD: %[1]s\n    name: x\n",
 		"\ufefftitle: kept\r\nextensions:\r\n- headers: {NAME: \"Bearer %s\"}\r\n",
 		"title: kept\nshared: &a {NAME: %s}\nextensions: [{envs: *a}, {envs: {<<: *a}}]\n",
@@ -210,16 +213,42 @@ func TestRecipesLoseCredentialsAndKeepTheirNames(t *testing.T) {
 	for _, shape := range shapes {
 		secret := fmt.Sprint(random.Uint64())
 		recipe := fmt.Appendf(nil, shape, secret)
-		kept, blanked := blankRecipe(recipe)
+		kept, blanked := credentials.blank(recipe)
 		if text := string(kept); !blanked || strings.Contains(text, secret) || !strings.Contains(text, "NAME") || !strings.Contains(text, "kept") || json.Valid(recipe) != json.Valid(kept) {
 			t.Errorf("%q became %q", recipe, kept)
 		}
-		if rotated, _ := blankRecipe(fmt.Appendf(nil, shape, "another")); string(rotated) != string(kept) {
+		if rotated, _ := credentials.blank(fmt.Appendf(nil, shape, "another")); string(rotated) != string(kept) {
 			t.Errorf("a new token makes a new version: %q and %q", kept, rotated)
 		}
 	}
 	plain := "title:   kept\r\nprompt: 'set the headers: all'\nextensions: [{envs: {}}]"
-	if kept, blanked := blankRecipe([]byte(plain)); blanked || string(kept) != plain {
+	if kept, blanked := credentials.blank([]byte(plain)); blanked || string(kept) != plain {
 		t.Errorf("a recipe without credentials became %q", kept)
 	}
+}
+
+func TestARecipesArgumentsAndAddressesAreArchivedButNotDecoded(t *testing.T) {
+	const extensions = "\nextensions:\n- args: [--token, FAKE]\n  uri: https://example.com/?key=FAKE\n"
+	for _, text := range []string{"title: kept" + extensions, "title: {{ x }} kept" + extensions} {
+		for kind, shown := range map[Kind]bool{Recipe: false, Skill: true} {
+			row := File{Origin: Origin{Kind: kind}, Content: []byte(text)}.rows()[1]
+			var back File
+			back.fill(row)
+			decoded := Source{}.Decode(row).Message.Blocks[0].Text
+			if string(back.Content) != text || strings.Contains(decoded, "FAKE") != shown || !strings.Contains(decoded, "kept") {
+				t.Errorf("%s %q is restored as %q and decoded as %q", kind, text, back.Content, decoded)
+			}
+		}
+	}
+}
+
+func TestAnEnvFileIsKnownUnderAnyName(t *testing.T) {
+	d := newDisk(t)
+	d.writeAll(map[string]string{
+		"repo/AGENTS.md": "@env.sh @vars.txt @flags.sh @run.sh",
+		"repo/env.sh":    "#!/bin/sh\nexport API_TOKEN=FAKE\n", "repo/vars.txt": "\ufeffPORT=1\r\n\r\nDB=postgres://u:FAKE@db/x",
+		"repo/flags.sh": "DEBUG=1\n", "repo/run.sh": "KEY=$1\nsort -k $KEY\n",
+	})
+	d.expect(Find(d.places(Project{Folder: d.path("repo")})),
+		map[string]string{"repo/AGENTS.md": "hints project", "repo/flags.sh": "import project", "repo/run.sh": "import project"})
 }

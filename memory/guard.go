@@ -35,7 +35,9 @@ var (
 	// A document about secrets is not one, so Markdown is spared this test.
 	credentialStem    = lazyPattern(`^\.?(secrets?|credentials?|passwords?|token|key|(.*[-_.])?(api|access|auth|private|secret)[-_]?(key|token)s?)(\.|$)`)
 	credentialSetting = lazyPattern(`(?i)(secret|token|passw(or)?d|key|credentials?|auth(orization)?|envs?|headers)["']?\s*[:=]|://[^/\s:]+:[^/\s@]+@`)
-	privateKey        = lazyPattern(`PRIVATE KEY( BLOCK)?-----(\s|\\n)+([\w-]+: .*\s+)*[A-Za-z0-9+/]{20}|AGE-SECRET-KEY-1[0-9A-Z]{20}`)
+	// A .env file is known by its shape under any name.
+	onlyVariables = lazyPattern(`\A(\s*(#.*|(export +)?\w+=.*)(\n|\z))+\s*\z`)
+	privateKey    = lazyPattern(`PRIVATE KEY( BLOCK)?-----(\s|\\n)+([\w-]+: .*\s+)*[A-Za-z0-9+/]{20}|AGE-SECRET-KEY-1[0-9A-Z]{20}`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -98,7 +100,7 @@ func (g guard) read(path string, origin Origin) (File, error) {
 		return File{}, err
 	}
 	if origin.Kind == Recipe {
-		file.Content, file.Blanked = blankRecipe(file.Content)
+		file.Content, file.Blanked = credentials.blank(file.Content)
 	}
 	if err := checkContent(file, target); err != nil {
 		return File{}, err
@@ -111,7 +113,7 @@ func checkContent(file File, target string) error {
 	if unlisted && bytes.IndexByte(file.Content, 0) >= 0 {
 		return errNotAllowed
 	}
-	settings := unlisted || isType(target, dataTypes) && !isRecipe(file)
+	settings := unlisted || isType(target, dataTypes) && !isRecipe(file) || onlyVariables().Match(withoutBOM(file.Content))
 	if holdsKey(file.Content) || settings && credentialSetting().Match(file.Content) {
 		return errCredential
 	}

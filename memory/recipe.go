@@ -5,32 +5,47 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 )
 
 const cutMark = "\n# hansard cut this file here: it is not valid YAML, and what follows may hold credentials.\n"
 
+// fields are settings of an extension whose values are to be emptied.
+type fields struct {
+	names string
+	// pattern finds one in text that is not parsed. After another word, a name is prose.
+	pattern func() *regexp.Regexp
+}
+
+func newFields(first, second string) fields {
+	return fields{" " + first + " " + second + " ", lazyPattern(`(?m)(^|[^\pL\s])\s*\b(` + first + `|` + second + `)["']?\s*:`)}
+}
+
 var (
-	credentialBlock = lazyPattern(`\b(envs|headers)["']?\s*:`)
-	recipeField     = lazyPattern(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
+	// credentials are never archived.
+	credentials = newFields("envs", "headers")
+	// addresses often hold a token too. They are archived for a restore, and neither searched nor shown with results.
+	addresses   = newFields("args", "uri")
+	recipeField = lazyPattern(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
 )
 
 // isRecipe tells a recipe from other data that was saved or linked under a recipe's name.
 func isRecipe(file File) bool { return file.Kind == Recipe && recipeField().Match(file.Content) }
 
-// blankRecipe empties the values of extension envs and headers and keeps their names.
+// blank empties the fields' values in a recipe and keeps their names.
 // A recipe that has none is returned byte for byte.
-func blankRecipe(content []byte) (kept []byte, blanked bool) {
+func (f fields) blank(content []byte) (kept []byte, blanked bool) {
 	documents, err := parseYAML(content)
 	if err != nil { // Recipes are templates, and need not be YAML until they are rendered.
-		if at := credentialBlock().FindIndex(content); at != nil {
+		if at := f.pattern().FindIndex(content); at != nil {
 			return append(content[:at[1]:at[1]], cutMark...), true
 		}
 		return content, false
 	}
 	for _, document := range documents {
-		blanked = blankCredentials(document) || blanked
+		blanked = f.blankIn(document) || blanked
 	}
 	if !blanked {
 		return content, false
@@ -54,12 +69,15 @@ func parseYAML(content []byte) ([]*yaml.Node, error) {
 	}
 }
 
-func blankCredentials(node *yaml.Node) (blanked bool) {
+func (f fields) blankIn(node *yaml.Node) (blanked bool) {
+	if f.pattern().MatchString(node.HeadComment + "\n" + node.LineComment + "\n" + node.FootComment) {
+		blanked = dropComments(node) // An extension that was commented out.
+	}
 	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 1 && (node.Content[i-1].Value == "envs" || node.Content[i-1].Value == "headers") {
+		if node.Kind == yaml.MappingNode && i%2 == 1 && listed(f.names, node.Content[i-1].Value) {
 			blanked = blankValues(child, map[*yaml.Node]bool{}) || blanked
 		} else {
-			blanked = blankCredentials(child) || blanked
+			blanked = f.blankIn(child) || blanked
 		}
 	}
 	return blanked

@@ -41,6 +41,9 @@ func (Source) Decode(row raw.Row) conversation.Part {
 	case fileTable:
 		return conversation.Part{Header: &conversation.Header{Title: file.Path, Folder: file.Folder, Kind: string(file.Kind)}}
 	case contentTable:
+		if row.Get("recipe").Number != 0 {
+			file.Content, _ = addresses.blank(file.Content)
+		}
 		block := conversation.Block{Kind: conversation.BlockFile, Text: strings.ToValidUTF8(string(withoutBOM(file.Content)), "\uFFFD")}
 		return conversation.Part{Message: &conversation.Message{Role: "file", Blocks: []conversation.Block{block}}}
 	}
@@ -52,12 +55,16 @@ func (f File) rows() []raw.Row {
 	if f.Blanked {
 		blanked = 1
 	}
+	content := raw.Row{Layout: raw.NewLayout(contentTable, "text"), Values: []raw.Value{raw.TextValue(raw.String(f.Content))}}
+	if f.Kind == Recipe { // Each row is decoded alone.
+		content = raw.Row{Layout: raw.NewLayout(contentTable, "text", "recipe"), Values: append(content.Values, raw.IntegerValue(1))}
+	}
 	return []raw.Row{
 		{Layout: raw.NewLayout(fileTable, "path", "kind", "folder", "home", "mode", "blanked"), Values: []raw.Value{
 			raw.TextValue(f.Path), raw.TextValue(string(f.Kind)), raw.TextValue(f.Folder), raw.TextValue(f.Home),
 			raw.IntegerValue(int64(f.Mode)), raw.IntegerValue(blanked),
 		}},
-		{Layout: raw.NewLayout(contentTable, "text"), Values: []raw.Value{raw.TextValue(raw.String(f.Content))}},
+		content,
 	}
 }
 
