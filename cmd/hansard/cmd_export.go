@@ -97,6 +97,10 @@ func runExport(ctx context.Context, a *app, ids []string, options exportOptions)
 	if err == nil && totals.Masked > 0 {
 		a.notef("Secrets were masked in %s; --reveal keeps them.", terminal.Plural(totals.Masked, "text"))
 	}
+	if err == nil && totals.Lost > 0 {
+		a.notef("warning: the export lacks %s, because the archive is damaged; run `hansard verify`", terminal.Plural(totals.Lost, "message"))
+		return errPartial
+	}
 	return err
 }
 
@@ -144,6 +148,7 @@ func exportEach(ctx context.Context, a *app, chosen []query.Conversation, option
 		sum.Conversations += totals.Conversations
 		sum.Messages += totals.Messages
 		sum.Masked += totals.Masked
+		sum.Lost += totals.Lost
 		progress(i+1, len(chosen))
 	}
 	return sum, nil

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"hansard/internal/logtext"
 	"hansard/internal/query"
 )
 
@@ -68,6 +69,8 @@ type Totals struct {
 	Messages      int `json:"messages"`
 	// Masked counts the texts in which something was masked.
 	Masked int `json:"masked_texts"`
+	// Lost counts the messages that damage to the archive has made unreadable.
+	Lost int `json:"lost_messages,omitempty"`
 }
 
 // writer is a format. Its writes go to a buffer, which keeps the first error.
@@ -151,6 +154,9 @@ func (e *exporter) conversation(ctx context.Context, id string, version query.Ve
 
 func (e *exporter) message(ctx context.Context, message query.Message) error {
 	e.totals.Messages++
+	if logtext.IsStandIn(message.Message) {
+		e.totals.Lost++
+	}
 	e.masker.message(message.Message)
 	if err := e.writer.message(message); err != nil {
 		return err

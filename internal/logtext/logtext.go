@@ -3,8 +3,8 @@ package logtext
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
+	"strings"
 
 	"hansard/archive"
 	"hansard/internal/conversation"
@@ -117,8 +117,16 @@ func (r *Reader) Message(entry conversation.Entry) *conversation.Message {
 		err = errors.New("the catalog does not match the log")
 	}
 	return &conversation.Message{Blocks: []conversation.Block{
-		{Kind: conversation.BlockUnreadable, Text: fmt.Sprintf("%v; run `hansard verify`", err)},
+		{Kind: conversation.BlockUnreadable, Text: err.Error() + verifyAdvice},
 	}}
+}
+
+const verifyAdvice = "; run `hansard verify`"
+
+// IsStandIn tells a message that the archive has lost from one that was unreadable at its source.
+func IsStandIn(message *conversation.Message) bool {
+	blocks := message.Blocks
+	return len(blocks) == 1 && blocks[0].Kind == conversation.BlockUnreadable && strings.HasSuffix(blocks[0].Text, verifyAdvice)
 }
 
 // Header returns the header that an outline points to, or nil.
