@@ -42,7 +42,7 @@ type Verdict struct {
 	Revisions int       `json:"revisions"`
 	Bytes     int64     `json:"bytes"`
 	Damage    []Finding `json:"damage"`
-	// Notes are no failure: damage that a later revision has mended, and losses that a repair could not.
+	// Notes are no failure: mended damage that cost no revision, and losses that a repair has accepted.
 	Notes []Finding `json:"notes"`
 }
 
@@ -205,6 +205,16 @@ func (v *verification) reportLoss(finding Finding) {
 	}
 	finding.Problem += "; this stays lost, as a repair could not mend this log"
 	v.Notes = append(v.Notes, finding)
+}
+
+// reportMended keeps lost revisions a failure until a repair accepts them. An import mends a log
+// unasked, and must not hide a loss while a backup could still undo it.
+func (v *verification) reportMended(finding Finding, revisionsLost bool) {
+	if finding.loss = revisionsLost; revisionsLost && v.accepted[finding.log] != finding.Problem {
+		v.Damage = append(v.Damage, finding)
+	} else {
+		v.Notes = append(v.Notes, finding)
+	}
 }
 
 func (v *verification) noteDerived(part, problem string) {

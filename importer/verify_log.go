@@ -192,7 +192,7 @@ func (v *verification) report(a *audit) {
 		v.reportLoss(v.finding(id, a.header, problem))
 		return
 	case problem != "":
-		v.Notes = append(v.Notes, v.finding(id, a.header, fmt.Sprintf("%s; it is whole again from revision %d", problem, a.mends)))
+		v.reportMended(v.finding(id, a.header, fmt.Sprintf("%s; it is whole again from revision %d", problem, a.mends)), len(a.faults) > 0)
 	}
 	if v.view == nil || a.log.Length == 0 {
 		return
