@@ -61,6 +61,16 @@ func (k Keeper) List(ctx context.Context, filter query.Filter) ([]Record, error)
 	return records, err
 }
 
+// Inherited leaves out this home's record of each file that another home has one of too.
+// A computer that was set up anew often keeps its name, and then what is wanted by that name is the earlier one's.
+func (k Keeper) Inherited(records []Record) []Record {
+	writer, elsewhere := k.Archive.Archive.Writer(), map[string]bool{}
+	for _, r := range records {
+		elsewhere[r.Path] = elsewhere[r.Path] || r.log.Log.Writer != writer
+	}
+	return slices.DeleteFunc(records, func(r Record) bool { return r.log.Log.Writer == writer && elsewhere[r.Path] })
+}
+
 // Versions returns every version of a file, oldest first.
 func (k Keeper) Versions(ctx context.Context, record Record) ([]Version, error) {
 	// A pulled log can claim any machine's name, but not this home's writer.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -102,9 +103,14 @@ func recordsToRestore(ctx context.Context, a *app, names []string, options memor
 	if err != nil {
 		return nil, err
 	}
-	all = slices.DeleteFunc(all, func(r memory.Record) bool { return options.machine == "" && !r.Local })
+	whose := "this machine"
+	if options.machine == "" {
+		all = slices.DeleteFunc(all, func(r memory.Record) bool { return !r.Local })
+	} else {
+		all, whose = a.keeper().Inherited(all), strconv.Quote(options.machine)
+	}
 	if len(all) == 0 {
-		return nil, errors.New("no instruction files of that machine are archived; `hansard memory list` shows what is, and --machine chooses another's")
+		return nil, errors.New("no instruction files of " + whose + " are archived; `hansard memory list` shows what is, and --machine chooses another's")
 	}
 	if len(names) > 0 {
 		return memory.Several(all, names)

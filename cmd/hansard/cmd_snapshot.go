@@ -75,7 +75,13 @@ func describeStore(store restore.Store) string {
 }
 
 func describeStores(stores []restore.Store) string {
-	return "\n  " + strings.Join(describeEach(stores, describeStore), "\n  ")
+	return "\n  " + strings.Join(describeEach(stores, func(store restore.Store) string {
+		// A machine that was set up anew has two stores of one path.
+		if snapshots := store.List(); len(snapshots) > 0 {
+			return describeStore(store) + ", latest snapshot " + terminal.Time(snapshots[len(snapshots)-1].Time)
+		}
+		return describeStore(store)
+	}), "\n  ")
 }
 
 func runSnapshotList(ctx context.Context, a *app, options snapshotOptions) error {
