@@ -43,6 +43,9 @@ type finding struct {
 type diagnosis struct {
 	Findings []finding `json:"findings"`
 	bundle.Survey
+
+	// mcpFlags are those with which the extension is installed.
+	mcpFlags []string
 }
 
 func (d *diagnosis) fine(name, detail string) { d.advise(name, detail, "") }
@@ -63,6 +66,7 @@ func runDoctor(ctx context.Context, a *app, asJSON bool) error {
 	if err := a.load(); err != nil {
 		d.problem("settings", err.Error(), "$EDITOR "+config.Path(a.home))
 	} else {
+		d.checkRecall(a.config.Recall)
 		d.checkStores(ctx, a)
 		d.checkWatcher(a.home)
 		d.checkRemotes(a.home)
@@ -128,12 +132,21 @@ func (d *diagnosis) checkSetup(version drive.Version) error {
 	return nil
 }
 
+// checkRecall says what can reach the model's provider. The extension's flag outranks the setting.
+func (d *diagnosis) checkRecall(setting string) {
+	if slices.Contains(d.mcpFlags, config.RecallAll) || setting == config.RecallAll && !slices.Contains(d.mcpFlags, config.RecallProject) {
+		d.fine("recall", "a session can search every project")
+	} else {
+		d.fine("recall", "a session can search only its own project")
+	}
+}
+
 func (d *diagnosis) checkPlugin(target bundle.Target, setup string) {
 	args := target.InstalledArgs()
-	mcpFlags := args[min(1, len(args)):]
-	setup = strings.Join(append([]string{setup}, mcpFlags...), " ")
+	d.mcpFlags = args[min(1, len(args)):]
+	setup = strings.Join(append([]string{setup}, d.mcpFlags...), " ")
 	plugin, extension := bundle.BuiltinName, bundle.BuiltinName+"_"+bundle.BuiltinExtension
-	switch plan, err := planSetup(target, mcpFlags); {
+	switch plan, err := planSetup(target, d.mcpFlags); {
 	case !target.Installed(plugin):
 		d.problem("plugin", "not installed, so Goose cannot recall earlier sessions", setup)
 	case err != nil:

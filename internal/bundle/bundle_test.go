@@ -156,6 +156,9 @@ func TestProjectScopeStaysInTheProject(t *testing.T) {
 }
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
+	if _, err := Load("absent"); err == nil || !strings.Contains(err.Error(), "absent is not a folder") {
+		t.Errorf("got %v", err)
+	}
 	for want, files := range map[string]map[string]string{
 		"it has no agents":       {"README.md": "x"},
 		"agents/a.md: it must":   {"agents/a.md": "no front matter"},

@@ -48,6 +48,9 @@ func Load(dir string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder: a bundle is one that holds agents/, skills/ or %s", dir, extensionsFile)
+	}
 	b, err := read(name, os.DirFS(dir))
 	if err != nil {
 		return nil, fmt.Errorf("bundle %s: %w", dir, err)
