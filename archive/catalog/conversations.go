@@ -43,6 +43,8 @@ type Conversation struct {
 	Length int64 `json:"-"`
 	// Inherited is set if the opening usage was copied from another conversation.
 	Inherited bool `json:"-"`
+	// Renumbered is set if a restore made another conversation of it, which counts its usage.
+	Renumbered bool `json:"-"`
 }
 
 const selectConversations = `SELECT l.public, l.source, l.source_id, l.title, l.folder, l.kind, l.class,
@@ -50,7 +52,7 @@ const selectConversations = `SELECT l.public, l.source, l.source_id, l.title, l.
 	l.messages, l.visible, l.prompts, l.tool_calls, l.failed_calls, l.unknown_blocks,
 	l.input, l.output, l.cache_read, l.cache_write, l.cost, l.revision,
 	(SELECT removed_at FROM recorded WHERE name = l.name AND writer = l.writer), l.damage, l.warnings, l.machine, l.store,
-	l.id, l.conversation, l.writer, l.name, l.form, l.key_created, l.length, l.inherited FROM logs l`
+	l.id, l.conversation, l.writer, l.name, l.form, l.key_created, l.length, l.inherited = 1, l.inherited = 2 FROM logs l`
 
 func (c *Conversation) fields() []any {
 	return []any{
@@ -59,7 +61,7 @@ func (c *Conversation) fields() []any {
 		&c.Messages, &c.VisibleMessages, &c.Prompts, &c.ToolCalls, &c.FailedCalls, &c.UnknownBlocks,
 		(*figure)(&c.Input), (*figure)(&c.Output), (*figure)(&c.CacheRead), (*figure)(&c.CacheWrite), (*figure)(&c.Cost), &c.Revisions,
 		(*unixTime)(&c.RemovedAt), &c.Damage, &c.Warnings, &c.Machine, &c.Store,
-		&c.Row, &c.Winner, &c.Log.Writer, &c.Log.Name, (*string)(&c.Key.Form), &c.Key.Created, &c.Length, &c.Inherited,
+		&c.Row, &c.Winner, &c.Log.Writer, &c.Log.Name, (*string)(&c.Key.Form), &c.Key.Created, &c.Length, &c.Inherited, &c.Renumbered,
 	}
 }
 

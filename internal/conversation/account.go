@@ -130,6 +130,27 @@ func (a *Account) Covers(totals Usage) bool {
 	return a.Totals.Input.N >= totals.Input.N && a.Totals.Output.N >= totals.Output.N
 }
 
+// Repeats reports whether the other has requests and this account has them all. No fork or import does.
+func (a *Account) Repeats(other *Account) (repeats bool) {
+	type request struct {
+		at    int64
+		usage Usage
+	}
+	own := make(map[request]bool, len(a.Spends))
+	for _, spend := range a.Spends {
+		own[request{spend.At, spend.Usage}] = spend.Source != CarriedForward
+	}
+	for _, spend := range other.Spends {
+		if spend.Source == CarriedForward {
+			continue
+		}
+		if repeats = own[request{spend.At, spend.Usage}]; !repeats {
+			return false
+		}
+	}
+	return repeats
+}
+
 // OwnSpends returns the spends, less the opening usage if that was inherited from another conversation.
 func (a *Account) OwnSpends(inherited bool) []Spend {
 	if !inherited {

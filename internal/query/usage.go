@@ -153,7 +153,7 @@ func (r *usageReport) add(owner *catalog.Spending) error {
 // requests returns a conversation's own spends, unmerged.
 func (r *usageReport) requests(row int64) ([]conversation.Spend, error) {
 	c, err := r.view.ByRow(row)
-	if err != nil {
+	if err != nil || c.Renumbered {
 		return nil, err
 	}
 	account, err := r.view.Account(row)

@@ -101,6 +101,7 @@ func (j *job) backup(index int) (sources.Backup, error) {
 			return slices.ContainsFunc(unrecorded, func(found archive.SessionRecord) bool { return found.Log == gone.Log })
 		})
 	}
+	removed = j.withoutPutBack(removed, present)
 	if j.records = present; j.WithRemoved {
 		j.records = append(present, removed...)
 	} else {

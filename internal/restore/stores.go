@@ -18,6 +18,7 @@ import (
 type Store struct {
 	archive.StoreHistory
 	archive  archive.Archive
+	source   sources.Source
 	restorer sources.Restorer
 }
 
@@ -29,7 +30,7 @@ func Stores(ctx context.Context, home archive.Archive, all []sources.Source) ([]
 	for _, history := range histories {
 		for _, source := range all {
 			if restorer, can := source.(sources.Restorer); can && source.Name() == history.Header.Source {
-				stores = append(stores, Store{history, home, restorer})
+				stores = append(stores, Store{history, home, source, restorer})
 			}
 		}
 	}
