@@ -171,7 +171,7 @@ func freePorts(t *testing.T, count int) (ports []string) {
 func (s *seaweed) start(t *testing.T) {
 	var output bytes.Buffer
 	s.server = exec.Command(s.args[0], s.args[1:]...)
-	s.server.Dir, s.server.Env, s.server.Stderr = s.dir, []string{"HOME=" + s.dir, "AWS_EC2_METADATA_DISABLED=true"}, &output
+	s.server.Dir, s.server.Env, s.server.Stderr = s.dir, []string{"HOME=" + s.dir, "TMPDIR=" + s.dir, "AWS_EC2_METADATA_DISABLED=true"}, &output
 	must(t, s.server.Start())
 	var err error
 	for deadline := time.Now().Add(90 * time.Second); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
