@@ -168,8 +168,11 @@ func (u *Update) markInherited() {
 		u.fail(err)
 		original, err := u.Account(pair.original)
 		u.fail(err)
+		if pair.sameStart && heir.Repeats(&original) {
+			continue // It was renumbered, and alone counts the opening usage.
+		}
 		// A copy with nothing after its creation can have no usage of its own.
-		if (original.PassedThrough(heir.Opening) || pair.neverRan && original.Covers(heir.Opening)) && !(pair.sameStart && heir.Repeats(&original)) {
+		if original.PassedThrough(heir.Opening) || pair.neverRan && original.Covers(heir.Opening) {
 			u.exec("UPDATE spends SET merged = ?1 WHERE log = ?2 AND (SELECT inherited FROM logs WHERE id = ?2) = 0", packSpends(heir.OwnSpends(true)), pair.heir)
 			u.exec("UPDATE logs SET inherited = 1 WHERE id = ? AND inherited = 0", pair.heir)
 		}
