@@ -16,6 +16,8 @@ type StoreHistory struct {
 	Snapshots []Snapshot
 	// Doubtful marks each snapshot that follows damage which no import had yet made good. It may lack changes.
 	Doubtful []bool
+	// EndLost is set if unreadable bytes follow the last snapshot. They may have been a later one.
+	EndLost bool
 }
 
 // StoreHistories reads the log of every store of every writer, in order of path.
@@ -50,7 +52,7 @@ func (a Archive) storeHistory(ctx context.Context, id LogID) (StoreHistory, erro
 	err = log.Replay(ctx, Visitor{Snapshot: func(snapshot Snapshot) {
 		history.Snapshots, history.Doubtful = append(history.Snapshots, snapshot), append(history.Doubtful, log.Damaged())
 	}})
-	history.Header = log.Header
+	history.Header, history.EndLost = log.Header, log.Size > log.Length
 	if len(history.Snapshots) == 0 {
 		// The sessions' own logs are still a state of the store, which Unrecorded finds.
 		history.Snapshots, history.Doubtful = []Snapshot{{Number: 1, Partial: true, Revision: log.Head.Revision}}, []bool{true}

@@ -235,3 +235,16 @@ func TestARepairedStoreLogRestoresWithoutWarning(t *testing.T) {
 		t.Errorf("%+v", report.Missing)
 	}
 }
+
+func TestLosingTheLatestSnapshotIsReported(t *testing.T) {
+	r := newRig(t)
+	store := goosetest.Create(t, r.folder)
+	id := store.Chat("Hurt", "a", "b")
+	r.take()
+	store.Turn(id, "c", "d")
+	r.take()
+	flipByte(r.Archive.Path(r.store().ID), -9)
+	if report := r.restore(restore.Options{}); report.Snapshot.Number != 1 || len(report.Missing) != 1 {
+		t.Errorf("%+v", report)
+	}
+}
