@@ -16,9 +16,11 @@ GOOSES := $(CACHE)/goose-1.52.0/bin/goose $(CACHE)/goose-0.20.1/bin/goose
 WEED := $(CACHE)/seaweedfs/bin/weed
 
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+# Not named default.pgo, which would have every test and lint run compile all libraries again.
+PROFILE := cmd/hansard/import.pgo
+BUILD = CGO_ENABLED=0 go build -trimpath -pgo $(PROFILE) -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build run demo test e2e lint bench install extras dist weed clean
+.PHONY: build run demo test e2e lint bench profile install extras dist weed clean
 
 build:
 	$(BUILD) -o bin/hansard ./cmd/hansard
@@ -46,6 +48,9 @@ lint: $(LINT)
 
 bench: build
 	go run ./bench $(BENCHFLAGS)
+
+profile:
+	go test -trimpath -run '^$$' -bench ImportAndSearch -benchtime 15x -cpuprofile $(PROFILE) -o bin/profile.test ./bench
 
 install: extras
 	install -d $(DESTDIR)$(PREFIX)/bin $(DESTDIR)$(PREFIX)/share/man/man1 $(DESTDIR)$(PREFIX)/share/zsh/site-functions \

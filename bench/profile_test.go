@@ -1,0 +1,33 @@
+package main
+
+import (
+	"testing"
+
+	"hansard/archive"
+	"hansard/bench/corpus"
+	"hansard/importer"
+	"hansard/internal/goosetest"
+	"hansard/internal/query"
+	"hansard/sources"
+	"hansard/sources/goose"
+)
+
+// BenchmarkImportAndSearch is what `make profile` trains the compiler on. Its seed is one that no table uses.
+func BenchmarkImportAndSearch(b *testing.B) {
+	root, shape := b.TempDir(), corpus.Shapes[1]
+	shape.Sessions = 600
+	generate(shape, 99, root)
+	b.Setenv("HANSARD_GOOSE_DB", "")
+	b.Setenv("HANSARD_GOOSE_DIR", goosetest.SessionsDir(root))
+	for b.Loop() {
+		a := query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: b.TempDir()}, Sources: []sources.Source{goose.Source{}}}}
+		if report, err := a.Import(b.Context(), importer.Options{Sources: a.Sources}); err != nil || report.Added != shape.Sessions {
+			b.Fatal(report, err)
+		}
+		for _, text := range []string{"error", "read file", "con*", `"it is not"`} {
+			if found, err := a.Search(b.Context(), query.SearchRequest{Query: text, Limit: 20}); err != nil || len(found.Hits) == 0 {
+				b.Fatal(text, err)
+			}
+		}
+	}
+}
