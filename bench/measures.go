@@ -63,6 +63,7 @@ func cli(args ...string) taker {
 
 func firstImport(r *rig) (sample, error) {
 	must(os.RemoveAll(r.home))
+	flushDisks()
 	return cli("import")(r)
 }
 
@@ -85,6 +86,10 @@ func optimize(r *rig) (sample, error) {
 func importNewTurn(r *rig) (sample, error) {
 	if !r.hasDatabase() {
 		return sample{}, errNoDatabase
+	}
+	// The first import after a rebuild also notes every session's probe again, which a new turn does not cause.
+	if _, err := cli("import")(r); err != nil {
+		return sample{}, err
 	}
 	store := goosetest.Open(goosetest.Program{}, r.sessions)
 	defer store.Close() // afterwards: Goose leaves a new turn in the WAL

@@ -68,9 +68,12 @@ func (r *rig) settle() {
 	for _, entry := range entries {
 		must(os.Chtimes(filepath.Join(r.sessions, entry.Name()), past, past))
 	}
-	_ = exec.Command("sync").Run() // Windows has none
+	flushDisks()
 	debug.FreeOSMemory()
 }
+
+// flushDisks keeps a measured command's flush from paying for what the benchmark wrote or deleted. Windows has no sync.
+func flushDisks() { _ = exec.Command("sync").Run() }
 
 func (r *rig) hasDatabase() bool {
 	_, err := os.Stat(filepath.Join(r.sessions, "sessions.db"))
