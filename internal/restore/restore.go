@@ -90,7 +90,7 @@ func (j *job) backup(index int) (sources.Backup, error) {
 	snapshot := j.Snapshots[index]
 	backup := sources.Backup{Counters: snapshot.Counters}
 	present, removed := j.sessions(index)
-	if j.EndLost && j.Options.Snapshot == 0 && !j.Doubtful[index] {
+	if j.EndLost && j.Snapshot == 0 && !j.Doubtful[index] {
 		j.miss(Loss{}, "the end of the store's own log is unreadable, so there may have been a later snapshot than this")
 	}
 	if j.Doubtful[index] {
