@@ -2,125 +2,95 @@ package query_test
 
 import (
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/conversation"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
-// fixture is a scratch home beside a scratch sessions folder.
-type fixture struct {
-	query.Archive
-	t   *testing.T
-	dir string
-}
+// fixture finds its sessions folder through the environment, as the command does.
+type fixture struct{ *archivetest.Rig }
 
 func newFixture(t *testing.T) *fixture {
-	root := t.TempDir()
-	f := &fixture{t: t, dir: filepath.Join(root, "sessions")}
-	t.Setenv("HOME", root)
+	f := &fixture{archivetest.New(t)}
+	t.Setenv("HOME", filepath.Dir(f.Dir))
 	t.Setenv("HANSARD_GOOSE_DB", "")
-	t.Setenv("HANSARD_GOOSE_DIR", f.dir)
-	f.Importer = &importer.Importer{Archive: archive.Archive{Home: filepath.Join(root, "home")}, Sources: []sources.Source{goose.Source{}}}
+	t.Setenv("HANSARD_GOOSE_DIR", f.Dir)
 	return f
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
 }
 
 func (f *fixture) run(options importer.Options) *importer.Report {
 	options.Sources = f.Sources
-	return must(f.Import(f.t.Context(), options))
+	return f.Take(options)
 }
 
 // load imports twice, and checks what holds for every store: its files stay as they are, the
 // second import changes nothing, and every skip has a reason.
 func (f *fixture) load() *importer.Report {
-	f.t.Helper()
-	before := goosetest.Hash(f.t, f.dir)
+	f.T.Helper()
+	before := goosetest.Hash(f.T, f.Dir)
 	report := f.run(importer.Options{})
-	sizes := must(f.Archive.Archive.Sizes())
+	sizes := must.Get(f.Logs().Sizes())
 	again := f.run(importer.Options{Force: true})
-	equal(f.t, "changes by a second import", again.Added+again.Updated+again.Removed, 0)
-	equal(f.t, "new damage in a second import", again.NewDamage, false)
-	equal(f.t, "logs after a second import", must(f.Archive.Archive.Sizes()), sizes)
-	equal(f.t, "Goose's files", goosetest.Hash(f.t, f.dir), before)
+	must.Equal(f.T, "changes by a second import", again.Added+again.Updated+again.Removed, 0)
+	must.Equal(f.T, "new damage in a second import", again.NewDamage, false)
+	must.Equal(f.T, "logs after a second import", must.Get(f.Logs().Sizes()), sizes)
+	must.Equal(f.T, "Goose's files", goosetest.Hash(f.T, f.Dir), before)
 	for _, skip := range report.Skipped {
 		if skip.Reason == "" {
-			f.t.Errorf("%s was skipped without a reason", skip.SourceID)
+			f.T.Errorf("%s was skipped without a reason", skip.SourceID)
 		}
 	}
 	return report
 }
 
 func (f *fixture) store(name string) *importer.Report {
-	f.t.Helper()
-	goosetest.PutStore(f.t, f.dir, name)
+	f.T.Helper()
+	goosetest.PutStore(f.T, f.Dir, name)
 	return f.load()
 }
 
 func (f *fixture) oddCase(name string) *importer.Report {
-	f.t.Helper()
-	goosetest.PutCase(f.t, f.dir, name)
+	f.T.Helper()
+	goosetest.PutCase(f.T, f.Dir, name)
 	return f.load()
-}
-
-func (f *fixture) all() []query.Conversation {
-	return must(f.List(f.t.Context(), query.Filter{}, query.Page{WithEmpty: true}))
 }
 
 // get finds the one conversation, not removed if there is a choice, whose source id ends as given.
 func (f *fixture) get(suffix string) query.Conversation {
-	f.t.Helper()
-	found := slices.DeleteFunc(f.all(), func(c query.Conversation) bool { return !strings.HasSuffix(c.SourceID, suffix) })
+	f.T.Helper()
+	found := slices.DeleteFunc(f.All(), func(c query.Conversation) bool { return !strings.HasSuffix(c.SourceID, suffix) })
 	if len(found) > 1 {
 		found = slices.DeleteFunc(found, func(c query.Conversation) bool { return c.RemovedAtSource })
 	}
 	if len(found) != 1 {
-		f.t.Fatalf("%d conversations end in %q", len(found), suffix)
+		f.T.Fatalf("%d conversations end in %q", len(found), suffix)
 	}
 	return found[0]
 }
 
 func (f *fixture) open(suffix string) (*query.Transcript, []query.Message) {
-	f.t.Helper()
-	t := must(f.Open(f.t.Context(), f.get(suffix).ID, query.Version{}))
-	f.t.Cleanup(t.Close)
+	f.T.Helper()
+	t := must.Get(f.Open(f.T.Context(), f.get(suffix).ID, query.Version{}))
+	f.T.Cleanup(t.Close)
 	return t, t.Read(0, len(t.Entries))
-}
-
-func (f *fixture) search(text string) []query.Hit {
-	return must(f.Search(f.t.Context(), query.SearchRequest{Query: text})).Hits
 }
 
 // finds checks that each word is in exactly count conversations, and shows in their snippets.
 func (f *fixture) finds(count int, words ...string) {
-	f.t.Helper()
+	f.T.Helper()
 	for _, word := range words {
-		hits := f.search(word)
-		equal(f.t, "hits for "+word, len(hits), count)
+		hits := f.Hits(word)
+		must.Equal(f.T, "hits for "+word, len(hits), count)
 		for _, hit := range hits {
 			if !strings.Contains(strings.ToLower(hit.Snippet), strings.ToLower(word)) {
-				f.t.Errorf("the snippet %q lacks %q", hit.Snippet, word)
+				f.T.Errorf("the snippet %q lacks %q", hit.Snippet, word)
 			}
 		}
 	}
@@ -138,15 +108,15 @@ func figure(count conversation.Count) int64 {
 
 // has checks a conversation's rows and its input and output tokens.
 func (f *fixture) has(suffix string, messages int, input, output int64) {
-	f.t.Helper()
+	f.T.Helper()
 	c := f.get(suffix)
-	equal(f.t, suffix+" messages, input, output", []int64{int64(c.Messages), figure(c.Input), figure(c.Output)}, []int64{int64(messages), input, output})
+	must.Equal(f.T, suffix+" messages, input, output", []int64{int64(c.Messages), figure(c.Input), figure(c.Output)}, []int64{int64(messages), input, output})
 }
 
 // rows gives a usage report as input and output by key.
 func (f *fixture) rows(filter query.Filter, by query.Grouping) map[string][2]int64 {
 	rows := map[string][2]int64{}
-	for _, row := range must(f.Usage(f.t.Context(), filter, by)).Rows {
+	for _, row := range must.Get(f.Usage(f.T.Context(), filter, by)).Rows {
 		rows[row.Key] = [2]int64{figure(row.Input), figure(row.Output)}
 	}
 	return rows

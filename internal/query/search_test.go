@@ -13,12 +13,13 @@ import (
 	"hansard/index"
 	"hansard/internal/conversation"
 	g "hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 )
 
 func (f *fixture) goose() *g.Store {
-	store := g.Create(f.t, f.dir)
-	f.t.Cleanup(store.Close)
+	store := g.Create(f.T, f.Dir)
+	f.T.Cleanup(store.Close)
 	return store
 }
 
@@ -56,15 +57,15 @@ func TestQueryLanguage(t *testing.T) {
 		"connection -the": "qd", "github OR café OR nothing": "q4 q5", "config github OR now": "q1", "pars* -parseConfig": "q3", "conn*": "qd qe",
 		`"connection`: "qd qe", "(refused)": "qd qe", "refused AND the": "qe", "*": "", `" ( ] \ OR`: "", "refused OR": "",
 	} {
-		equal(t, text, sortedTitles(f.search(text)), want)
+		must.Equal(t, text, sortedTitles(f.Hits(text)), want)
 	}
-	result := must(f.Search(t.Context(), query.SearchRequest{Query: "connectiom refused"}))
-	equal(t, "suggestion", result.Suggestion, "connection refused")
-	result = must(f.Search(t.Context(), query.SearchRequest{Query: "refused refuse"}))
-	equal(t, "suggestion for a word inside another", result.Suggestion, "refused refused")
-	equal(t, "a whole hash excludes its short form", len(f.search("done -a64731b"+strings.Repeat("0", 33))), 0)
+	result := must.Get(f.Search(t.Context(), query.SearchRequest{Query: "connectiom refused"}))
+	must.Equal(t, "suggestion", result.Suggestion, "connection refused")
+	result = must.Get(f.Search(t.Context(), query.SearchRequest{Query: "refused refuse"}))
+	must.Equal(t, "suggestion for a word inside another", result.Suggestion, "refused refused")
+	must.Equal(t, "a whole hash excludes its short form", len(f.Hits("done -a64731b"+strings.Repeat("0", 33))), 0)
 	_, err := f.Search(t.Context(), query.SearchRequest{Query: strings.Repeat("a ", 300)})
-	equal(t, "a query past the limit", errors.Is(err, index.ErrBadQuery), true)
+	must.Equal(t, "a query past the limit", errors.Is(err, index.ErrBadQuery), true)
 }
 
 func TestPlacesAndMessageNumbers(t *testing.T) {
@@ -74,16 +75,16 @@ func TestPlacesAndMessageNumbers(t *testing.T) {
 		g.User(g.ShellResult("c1", strings.Repeat("filler ", 30_000)+"inresult", 0)), g.Assistant(g.Text("inreply")))
 	f.run(importer.Options{})
 	for name, number := range map[string]int{"title": 0, "prompt": 1, "reasoning": 2, "arguments": 2, "result": 3, "reply": 4} {
-		place := must(conversation.ParsePlaces(name))
-		hits := must(f.Search(t.Context(), query.SearchRequest{Query: "in" + name, Places: place})).Hits
+		place := must.Get(conversation.ParsePlaces(name))
+		hits := must.Get(f.Search(t.Context(), query.SearchRequest{Query: "in" + name, Places: place})).Hits
 		if len(hits) != 1 || hits[0].In != name || hits[0].Message != number || hits[0].Snippet[hits[0].Matches[0][0]:hits[0].Matches[0][1]] != "in"+name {
 			t.Errorf("%s: %+v", name, hits)
 		}
-		equal(t, "elsewhere", len(must(f.Search(t.Context(), query.SearchRequest{Query: "in" + name, Places: conversation.Anywhere &^ place})).Hits), 0)
+		must.Equal(t, "elsewhere", len(must.Get(f.Search(t.Context(), query.SearchRequest{Query: "in" + name, Places: conversation.Anywhere &^ place})).Hits), 0)
 	}
 	// The two words are in different documents of the index.
-	equal(t, "all words", len(f.search("inprompt inreply")), 1)
-	equal(t, "excluded word", len(f.search("inprompt -inreply")), 0)
+	must.Equal(t, "all words", len(f.Hits("inprompt inreply")), 1)
+	must.Equal(t, "excluded word", len(f.Hits("inprompt -inreply")), 0)
 }
 
 func TestRanking(t *testing.T) {
@@ -96,7 +97,7 @@ func TestRanking(t *testing.T) {
 	store.Chat("far", "disk "+far+" full", "ok")
 	store.NewSession(g.Session{Title: "tool"}, g.User(g.Text("run")), g.Assistant(g.Shell("c", "df")), g.User(g.ShellResult("c", "disk "+far+" full", 0)))
 	f.run(importer.Options{})
-	equal(t, "order", titles(f.search("disk full")), "close old far tool")
+	must.Equal(t, "order", titles(f.Hits("disk full")), "close old far tool")
 }
 
 func TestAPhraseIsCheckedBeforeTheLimit(t *testing.T) {
@@ -109,7 +110,7 @@ func TestAPhraseIsCheckedBeforeTheLimit(t *testing.T) {
 		}
 	})
 	f.run(importer.Options{})
-	equal(t, "hits", titles(must(f.Search(t.Context(), query.SearchRequest{Query: `"red green blue"`, Limit: 1})).Hits), "exact")
+	must.Equal(t, "hits", titles(must.Get(f.Search(t.Context(), query.SearchRequest{Query: `"red green blue"`, Limit: 1})).Hits), "exact")
 }
 
 func TestAPrefixTooWideSaysSo(t *testing.T) {
@@ -122,8 +123,8 @@ func TestAPrefixTooWideSaysSo(t *testing.T) {
 	f.run(importer.Options{})
 	_, err := f.Search(t.Context(), query.SearchRequest{Query: "w*"})
 	_, tooWide := errors.AsType[*index.TooWideError](err)
-	equal(t, "too wide", tooWide, true)
-	equal(t, "narrower", len(f.search("w1*")), 1)
+	must.Equal(t, "too wide", tooWide, true)
+	must.Equal(t, "narrower", len(f.Hits("w1*")), 1)
 }
 
 // Many small imports, and the merges that they cause, must find what reading the text does.
@@ -148,7 +149,7 @@ func TestSearchEqualsAScanOfTheText(t *testing.T) {
 		texts[fmt.Sprintf("t%02d", i)] += " " + prompt + " | " + reply + " |"
 		f.run(importer.Options{Probe: turn%2 == 0})
 	}
-	if shards := must(f.Status(t.Context(), nil)).IndexShards; shards > 5 {
+	if shards := must.Get(f.Status(t.Context(), nil)).IndexShards; shards > 5 {
 		t.Errorf("40 small imports left %d shards", shards)
 	}
 	for range 60 {
@@ -161,17 +162,17 @@ func TestSearchEqualsAScanOfTheText(t *testing.T) {
 		}
 		slices.Sort(want)
 		text := fmt.Sprintf("%q %s -%q", phrase, also, never)
-		equal(t, text, sortedTitles(f.search(text)), strings.Join(want, " "))
+		must.Equal(t, text, sortedTitles(f.Hits(text)), strings.Join(want, " "))
 	}
 }
 
 func TestShardsFullOfShortDocumentsAreNotMergedAgain(t *testing.T) {
 	f := newFixture(t)
-	builder := index.NewBuilder(t.Context(), f.Archive.Archive.Home, 1<<30)
+	builder := index.NewBuilder(t.Context(), f.Logs().Home, 1<<30)
 	for log := range int64(4096) {
 		builder.Add(log+1, 0, conversation.InPrompt, "hi")
 	}
-	if shards := must(builder.Finish()); len(shards) != 1 || shards[0].Text < 1<<20 {
+	if shards := must.Get(builder.Finish()); len(shards) != 1 || shards[0].Text < 1<<20 {
 		t.Errorf("a full shard counts as small: %+v", shards)
 	}
 }
@@ -182,5 +183,5 @@ func TestColouredOutputIsFoundByItsWords(t *testing.T) {
 	f.goose().NewSession(g.Session{}, g.User(g.Text("build")), g.Assistant(g.Shell("c", "cargo")), g.User(g.ShellResult("c", output, 0)))
 	f.run(importer.Options{})
 	f.finds(1, "error", "borrow")
-	equal(t, "snippet", f.search(`"error[E0382]: borrow of"`)[0].Snippet, "error[E0382]: borrow of moved value")
+	must.Equal(t, "snippet", f.Hits(`"error[E0382]: borrow of"`)[0].Snippet, "error[E0382]: borrow of moved value")
 }

@@ -11,6 +11,7 @@ import (
 	"hansard/importer"
 	"hansard/internal/conversation"
 	g "hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 	"hansard/internal/raw"
 	"hansard/sources"
@@ -79,15 +80,15 @@ func TestWorkIsInProportionToTheQuestion(t *testing.T) {
 		{"first import", func() { f.run(importer.Options{}) }, 1, sessions, sessions * rowsEach},
 		{"import of untouched files", func() { f.run(importer.Options{}) }, 0, 0, 0},
 		{"exact pass", func() { f.run(importer.Options{Force: true}) }, 1, sessions, 0},
-		{"list and usage", func() { f.all(); f.rows(query.Filter{}, query.ByDay) }, 0, 0, 0},
+		{"list and usage", func() { f.All(); f.rows(query.Filter{}, query.ByDay) }, 0, 0, 0},
 		{"last messages", func() {
-			last := must(f.Open(t.Context(), "last", query.Version{}))
+			last := must.Get(f.Open(t.Context(), "last", query.Version{}))
 			defer last.Close()
-			equal(t, "read", len(last.Read(2*turns-2, 2*turns)), 2)
+			must.Equal(t, "read", len(last.Read(2*turns-2, 2*turns)), 2)
 		}, 0, 0, 3},
 		{"rare word", func() { f.finds(1, "word7x3") }, 0, 0, 4},
 		{"common word", func() {
-			equal(t, "hits", len(must(f.Search(t.Context(), query.SearchRequest{Query: "red", Limit: 5})).Hits), 5)
+			must.Equal(t, "hits", len(must.Get(f.Search(t.Context(), query.SearchRequest{Query: "red", Limit: 5})).Hits), 5)
 		}, 0, 0, 30},
 		{"absent phrase of common words", func() { f.finds(0, `"green red and and"`) }, 0, 0, 5 * turns},
 		{"probe after a new turn", func() {
