@@ -14,10 +14,9 @@ import (
 // tool times the first call to a new `hansard mcp` that may read the whole archive. With no name, it times the start.
 func tool(name, arguments string) taker {
 	return func(r *rig) (sample, error) {
-		must(config.SetRecall(r.home, config.RecallAll))
 		ctx, start := context.Background(), time.Now()
 		client := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil)
-		session, err := client.Connect(ctx, &sdk.CommandTransport{Command: r.command(r.hansard, "mcp")}, nil)
+		session, err := client.Connect(ctx, &sdk.CommandTransport{Command: r.command(r.hansard, "mcp", "--recall", config.RecallAll)}, nil)
 		if err != nil {
 			return sample{}, err
 		}

@@ -2,8 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -80,22 +81,43 @@ func harnessNames() (names []string) {
 	return names
 }
 
-// notef prints a line for the person on stderr, after the data so far. Archived text in it stays text.
-func (a *app) notef(format string, args ...any) {
-	_ = a.out.Flush()
-	fmt.Fprintln(os.Stderr, terminal.Clean(fmt.Sprintf(format, args...)))
+func (a *app) checkSources() error { return a.config.CheckSources(a.home, harnessNames()) }
+
+// seen returns the remembered places, or the mistake in the settings that would leave them unread.
+func (a *app) seen() (config.Seen, error) {
+	if err := a.checkSources(); err != nil {
+		return config.Seen{}, err
+	}
+	return config.LoadSeen(a.home)
 }
 
-// noteIfBehind says on a terminal that an answer may lack Goose's latest turns.
-func (a *app) noteIfBehind(ctx context.Context) {
-	if !a.out.IsTerminal {
-		return
+// remember records the places that this command's environment leads to, for a watcher that has none.
+func (a *app) remember() error {
+	known, err := config.LoadSeen(a.home)
+	if err != nil {
+		return err
 	}
-	if behind, err := a.archive.Behind(ctx, a.followed()); err == nil && behind {
-		a.notef("Goose's store is newer than the archive. Run `hansard import`, or `hansard watcher install` to keep up.")
+	seen := config.Environment()
+	for _, source := range a.followed() {
+		for _, store := range source.Stores() {
+			// A store that was named and is missing is a slip of the finger.
+			if !slices.Contains(known.Stores, store.Path()) && (!store.Named() || store.Stat().Exists) {
+				seen.Stores = append(seen.Stores, store.Path())
+			}
+		}
 	}
+	return config.Remember(a.home, seen)
 }
 
-func addJSONFlag(command *cobra.Command, asJSON *bool) {
-	command.Flags().BoolVar(asJSON, "json", false, "print JSON")
+func (a *app) keeper() memory.Keeper { return memory.Keeper{Archive: a.archive, Settings: a.config} }
+
+// stableExecutable prefers the name on PATH, which a package manager keeps when it moves the binary to a new version.
+func stableExecutable() string {
+	self, _ := os.Executable()
+	onPath, _ := exec.LookPath("hansard")
+	selfInfo, _ := os.Stat(self)
+	if info, err := os.Stat(onPath); err == nil && filepath.IsAbs(onPath) && os.SameFile(info, selfInfo) {
+		return onPath
+	}
+	return self
 }

@@ -58,7 +58,7 @@ func runPull(ctx context.Context, a *app, dir string, options pullOptions) error
 	if len(plan.Changes) > 0 {
 		describeBundle(a, loaded, plan)
 		if !options.yes && !options.dryRun {
-			if err := a.confirm(ctx, "Install it?"); err != nil {
+			if err := a.questions(ctx).require("Install it?"); err != nil {
 				return err
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"hansard/internal/config"
 	"hansard/internal/drive"
 	"hansard/internal/hook"
+	"hansard/internal/remote"
 	"hansard/internal/terminal"
 	"hansard/watcher"
 )
@@ -214,5 +215,23 @@ func (d *diagnosis) checkWatcher(home string) {
 		d.problem("watcher", status.Problems[0].Subject+": "+status.Problems[0].Message, "hansard watcher status")
 	default:
 		d.fine("watcher", fmt.Sprintf("running as process %d", status.PID))
+	}
+}
+
+// checkRemotes goes by the last syncs, since only sync uses the network.
+func (d *diagnosis) checkRemotes(home string) {
+	remotes, err := remote.List(home)
+	if err != nil {
+		d.problem("remote", err.Error(), "hansard remote list")
+	}
+	for _, r := range remotes {
+		switch status := r.Status(); {
+		case status.Fault != "":
+			d.problem("remote", r.Name+": "+status.Fault, "hansard sync "+r.Name)
+		case status.SyncedAt.IsZero():
+			d.advise("remote", r.Name+" has never been synced", "hansard sync "+r.Name)
+		default:
+			d.fine("remote", r.Name+" was synced "+terminal.Time(status.SyncedAt))
+		}
 	}
 }

@@ -34,13 +34,8 @@ func newExportCommand(a *app) *cobra.Command {
   hansard export 3fa9 --output talk.html
   hansard export --folder . --since 30d --format jsonl
   hansard export --all --to ./conversations`,
+		RunE: a.brief(func(ctx context.Context, ids []string) error { return runExport(ctx, a, ids, options) }),
 	}
-	command.RunE = a.brief(func(ctx context.Context, ids []string) error {
-		if command.Flags().Changed("revision") && (options.Version.Revision < 1 || len(ids) != 1) {
-			return usagef("--revision counts from 1, and needs one ID")
-		}
-		return runExport(ctx, a, ids, options)
-	})
 	options.add(command)
 	flags := command.Flags()
 	flags.StringVarP(&options.format, "format", "f", "", "the `format`: markdown, html, json or jsonl (by default as --output ends, else markdown)")
@@ -50,7 +45,7 @@ func newExportCommand(a *app) *cobra.Command {
 	flags.BoolVar(&options.all, "all", false, "export every conversation")
 	flags.BoolVar(&options.Reveal, "reveal", false, "do not mask keys, tokens and passwords")
 	flags.BoolVar(&options.NoChildren, "no-children", false, "leave out the conversations of sub-agents")
-	flags.IntVar(&options.Version.Revision, "revision", 0, "export only what revision `N` held")
+	flags.Var(atLeast{1, &options.Version.Revision}, "revision", "export only what revision `N` held")
 	flags.BoolVar(&options.asJSON, "json", false, "the same as --format json")
 	command.MarkFlagsMutuallyExclusive("output", "to")
 	command.MarkFlagsMutuallyExclusive("format", "json")
@@ -67,6 +62,9 @@ func (o *exportOptions) chooseFormat() (err error) {
 }
 
 func runExport(ctx context.Context, a *app, ids []string, options exportOptions) error {
+	if options.Version.Revision > 0 && len(ids) != 1 {
+		return usagef("--revision needs one ID")
+	}
 	if err := options.chooseFormat(); err != nil {
 		return usageError{err}
 	}
@@ -91,17 +89,24 @@ func runExport(ctx context.Context, a *app, ids []string, options exportOptions)
 		options.NoData = a.out.IsTerminal && options.Format == export.Markdown
 		totals, err = export.Write(ctx, a.out, a.archive, options.Options, ids...)
 	}
-	if target := cmp.Or(options.folder, options.file, "-"); err == nil && target != "-" {
+	if err != nil {
+		return err
+	}
+	return noteExport(a, totals, cmp.Or(options.folder, options.file, "-"))
+}
+
+func noteExport(a *app, totals export.Totals, target string) error {
+	if target != "-" {
 		a.notef("Wrote %s with %s to %s.", terminal.Plural(totals.Conversations, "conversation"), terminal.Plural(totals.Messages, "message"), target)
 	}
-	if err == nil && totals.Masked > 0 {
+	if totals.Masked > 0 {
 		a.notef("Secrets were masked in %s; --reveal keeps them.", terminal.Plural(totals.Masked, "text"))
 	}
-	if err == nil && totals.Lost > 0 {
+	if totals.Lost > 0 {
 		a.notef("warning: the export lacks %s, because the archive is damaged; run `hansard verify`", terminal.Plural(totals.Lost, "message"))
 		return errPartial
 	}
-	return err
+	return nil
 }
 
 // chooseExports finds every conversation before anything is written.

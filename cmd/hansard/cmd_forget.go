@@ -13,6 +13,7 @@ import (
 	"hansard/importer"
 	"hansard/internal/blank"
 	"hansard/internal/query"
+	"hansard/internal/remote"
 	"hansard/internal/terminal"
 )
 
@@ -74,7 +75,7 @@ func runForget(ctx context.Context, a *app, names []string, options forgetOption
 	}
 	listToForget(a, "To forget, with every revision and copy:", named)
 	listToForget(a, "Forks and children, which may repeat the same words:", related)
-	questions := newQuestions(ctx)
+	questions := a.questions(ctx)
 	ask := !options.yes && !options.dryRun
 	if ask && len(related) > 0 && !options.related {
 		if options.related, err = questions.confirm("Forget the forks and children too?"); err != nil {
@@ -106,7 +107,7 @@ func runForget(ctx context.Context, a *app, names []string, options forgetOption
 }
 
 func runForgetText(ctx context.Context, a *app, options forgetOptions) error {
-	questions := newQuestions(ctx)
+	questions := a.questions(ctx)
 	if !questions.onTerminal && !options.yes && !options.dryRun {
 		return usagef("stdin holds the secret and so cannot answer a question: add --yes, or --dry-run to see where it is")
 	}
@@ -174,14 +175,6 @@ func listToForget(a *app, heading string, targets []query.Target) {
 	}
 }
 
-func idsOf(targets []query.Target) []string {
-	ids := make([]string, len(targets))
-	for i, target := range targets {
-		ids[i] = target.ID
-	}
-	return ids
-}
-
 func countKinds(targets []query.Target) string {
 	conversations := len(slices.DeleteFunc(slices.Clone(targets), query.Target.IsMemory))
 	switch files := terminal.Plural(len(targets)-conversations, "memory file"); conversations {
@@ -191,5 +184,17 @@ func countKinds(targets []query.Target) string {
 		return files
 	default:
 		return terminal.Plural(conversations, "conversation") + " and " + files
+	}
+}
+
+func idsOf(targets []query.Target) []string {
+	return describeEach(targets, func(target query.Target) string { return target.ID })
+}
+
+// noteForgetToSync leaves the network to sync, so that forget works offline.
+func (a *app) noteForgetToSync() {
+	if remotes, err := remote.List(a.home); err != nil || len(remotes) > 0 {
+		_ = remote.SetDue(a.home) // without it the watcher syncs a few minutes later
+		a.notef("Run `hansard sync` to remove it from the remotes too; a running watcher does that by itself. Other machines follow when they sync.")
 	}
 }

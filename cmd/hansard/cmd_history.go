@@ -48,7 +48,7 @@ func runHistory(ctx context.Context, a *app, id string, version query.Version, a
 	if t.RemovedAtSource {
 		rows = append(rows, []string{"", terminal.Time(t.RemovedAt), "removed in Goose"})
 	}
-	a.out.Printf("%s  %s\n", a.out.Paint(terminal.Cyan, t.ID), a.out.Paint(terminal.Bold, terminal.Line(terminal.Title(t.Title))))
+	a.heading(t.ID, terminal.Title(t.Title))
 	a.out.Table([]terminal.Column{
 		{Title: "REVISION", Right: true}, {Title: "ARCHIVED"}, {Title: "CHANGE"},
 		{Title: "MESSAGES", Right: true}, {Title: "ADDED", Right: true}, {Title: "ERASED", Right: true},

@@ -13,7 +13,6 @@ import (
 	"hansard/importer"
 	"hansard/internal/config"
 	"hansard/internal/hook"
-	"hansard/memory"
 	"hansard/watcher"
 )
 
@@ -83,10 +82,5 @@ func (a *app) archiveForHook(ctx context.Context, exact bool) error {
 		return a.takeNewTurns(ctx)
 	}
 	// With no watcher, nothing else finds edits in place or gives search_memory something to search.
-	importErr := a.importQuietly(ctx, importer.Options{})
-	places, err := a.keeper().Places(ctx)
-	if err == nil {
-		_, err = a.keeper().BackUp(ctx, places, memory.Find(places), false)
-	}
-	return errors.Join(importErr, err)
+	return errors.Join(a.importQuietly(ctx, importer.Options{}), a.backUpMemory(ctx))
 }

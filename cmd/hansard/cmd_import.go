@@ -49,7 +49,7 @@ func runImport(ctx context.Context, a *app, options importOptions) error {
 	if err = cmp.Or(err, checkSource(options.source)); err != nil {
 		return usageError{err}
 	}
-	if err := a.config.CheckSources(a.home, harnessNames()); err != nil {
+	if err := a.checkSources(); err != nil {
 		return err
 	}
 	chosen := a.followed()

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"hansard/internal/conversation"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
 )
@@ -35,7 +33,7 @@ func newListCommand(a *app) *cobra.Command {
 	options.add(command)
 	flags := command.Flags()
 	flags.BoolVar(&options.page.WithEmpty, "all", false, "add sessions that never had a message")
-	flags.IntVar(&options.page.Limit, "limit", 50, "show at most `N`; 0 is no limit")
+	addLimitFlag(command, &options.page.Limit, 50)
 	flags.StringVar((*string)(&options.page.Order), "sort", "recent", "`order`: recent, oldest, messages, tokens, cost or title")
 	addJSONFlag(command, &options.asJSON)
 	return command
@@ -43,7 +41,7 @@ func newListCommand(a *app) *cobra.Command {
 
 func runList(ctx context.Context, a *app, options listOptions) error {
 	filter, err := options.parse()
-	if err = cmp.Or(err, checkLimit(options.page.Limit), options.page.Order.Check()); err != nil {
+	if err = cmp.Or(err, options.page.Order.Check()); err != nil {
 		return usageError{err}
 	}
 	found, err := a.archive.List(ctx, filter, options.page)
@@ -72,7 +70,7 @@ func printConversations(out *terminal.Output, found []query.Conversation) {
 	for i, c := range found {
 		rows[i] = []string{
 			c.ID, terminal.Time(c.LastActiveAt), strconv.Itoa(c.Messages), terminal.Count(c.Tokens()), terminal.Money(c.Cost),
-			labels(c) + terminal.Title(c.Title), c.Folder,
+			labelledTitle(c), c.Folder,
 		}
 	}
 	out.Table([]terminal.Column{
@@ -80,22 +78,4 @@ func printConversations(out *terminal.Output, found []query.Conversation) {
 		{Title: "TOKENS", Right: true, Optional: true}, {Title: "COST", Right: true, Optional: true},
 		{Title: "TITLE", Shrinks: true}, {Title: "FOLDER", Shrinks: true, Optional: true, Style: terminal.Dim},
 	}, rows)
-}
-
-// labels says what sets a conversation apart, before its title so that it is never cut off.
-func labels(c query.Conversation) string {
-	var labels []string
-	if c.Class != conversation.Interactive {
-		labels = append(labels, string(c.Class))
-	}
-	if c.RemovedAtSource {
-		labels = append(labels, "removed")
-	}
-	if c.Damage != "" {
-		labels = append(labels, "damaged")
-	}
-	if len(labels) == 0 {
-		return ""
-	}
-	return "[" + strings.Join(labels, ", ") + "] "
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -43,10 +44,7 @@ func recallAccess(ctx context.Context, a *app, recall string) (mcp.Access, error
 	waiting, cancel := context.WithTimeout(ctx, freshnessWait)
 	defer cancel()
 	_ = a.takeNewTurns(waiting) // what is archived can be read even if Goose's store cannot
-	if recall == "" {
-		recall = a.config.Recall
-	}
-	return mcp.Access{Archive: a.archive, All: recall == config.RecallAll, AskFolder: askFolder(a.home)}, nil
+	return mcp.Access{Archive: a.archive, All: cmp.Or(recall, a.config.Recall) == config.RecallAll, AskFolder: askFolder(a.home)}, nil
 }
 
 func addRecallFlag(command *cobra.Command, recall *string) {

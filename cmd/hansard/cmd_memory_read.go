@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -31,27 +30,29 @@ func (f *versionFlags) add(command *cobra.Command) {
 func (f *versionFlags) addWithMoment(command *cobra.Command) {
 	f.add(command)
 	command.Flags().StringVar(&f.at, "at", "", "the version in force at this `time`: a span back (12h, 30d), a date or a time")
-	command.Flags().IntVar(&f.number, "version", 0, "version `N`, counted from 1")
+	command.Flags().Var(atLeast{1, &f.number}, "version", "version `N`, counted from 1")
 	command.MarkFlagsMutuallyExclusive("at", "version")
 }
 
 func (f versionFlags) moment() (memory.Moment, error) {
 	at, err := query.ParseUntil(f.at, time.Now())
-	if err == nil && f.number < 0 {
-		err = errors.New("versions count from 1")
-	}
 	if err != nil {
 		return memory.Moment{}, usageError{err}
 	}
 	return memory.Moment{Number: f.number, At: at}, nil
 }
 
-func (f versionFlags) find(ctx context.Context, a *app, name string) (memory.Record, error) {
+func (f versionFlags) find(ctx context.Context, a *app, name string) (memory.Record, memory.Moment, error) {
+	moment, err := f.moment()
+	if err != nil {
+		return memory.Record{}, moment, err
+	}
 	records, err := a.keeper().List(ctx, query.Filter{Machine: f.machine})
 	if err != nil {
-		return memory.Record{}, err
+		return memory.Record{}, moment, err
 	}
-	return memory.One(records, name)
+	record, err := memory.One(records, name)
+	return record, moment, err
 }
 
 const memoryNameHelp = "\nPATH is the file's path, the end of it, or its id in `hansard memory list`."
@@ -69,11 +70,7 @@ func newMemoryShowCommand(a *app) *cobra.Command {
 }
 
 func runMemoryShow(ctx context.Context, a *app, name string, flags versionFlags) error {
-	moment, err := flags.moment()
-	if err != nil {
-		return err
-	}
-	record, err := flags.find(ctx, a, name)
+	record, moment, err := flags.find(ctx, a, name)
 	if err != nil {
 		return err
 	}
@@ -119,7 +116,7 @@ func newMemoryHistoryCommand(a *app) *cobra.Command {
 }
 
 func runMemoryHistory(ctx context.Context, a *app, name string, flags versionFlags) error {
-	record, err := flags.find(ctx, a, name)
+	record, _, err := flags.find(ctx, a, name)
 	if err != nil {
 		return err
 	}
@@ -144,7 +141,7 @@ func runMemoryHistory(ctx context.Context, a *app, name string, flags versionFla
 	if record.Deleted {
 		rows = append(rows, []string{"", record.DeletedAt.Local().Format(time.DateTime), "deleted"})
 	}
-	a.out.Printf("%s  %s\n", a.out.Paint(terminal.Cyan, record.ID), a.out.Paint(terminal.Bold, terminal.Line(record.Path)))
+	a.heading(record.ID, record.Path)
 	a.out.Table([]terminal.Column{{Title: "VERSION", Right: true}, {Title: "ARCHIVED"}, {Title: "SIZE", Right: true}}, rows)
 	return nil
 }
@@ -161,16 +158,12 @@ func newMemoryDiffCommand(a *app) *cobra.Command {
 		RunE: a.brief(func(ctx context.Context, args []string) error { return runMemoryDiff(ctx, a, args[0], flags, to) }),
 	}
 	flags.addWithMoment(command)
-	command.Flags().IntVar(&to, "to", 0, "compare with version `N` instead of the present")
+	command.Flags().Var(atLeast{1, &to}, "to", "compare with version `N` instead of the present")
 	return command
 }
 
 func runMemoryDiff(ctx context.Context, a *app, name string, flags versionFlags, to int) error {
-	moment, err := flags.moment()
-	if err != nil {
-		return err
-	}
-	record, err := flags.find(ctx, a, name)
+	record, moment, err := flags.find(ctx, a, name)
 	if err != nil {
 		return err
 	}

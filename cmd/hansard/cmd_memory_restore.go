@@ -154,7 +154,7 @@ func carryOutRestore(ctx context.Context, a *app, places memory.Places, steps []
 	// New files in a folder that was named for them can harm nothing.
 	harmless := options.to != "" && !slices.ContainsFunc(writes, func(step memory.Step) bool { return step.Action == memory.Replace })
 	if !options.yes && !harmless {
-		if err := a.confirm(ctx, "Write "+count+"? What is replaced is backed up first."); err != nil {
+		if err := a.questions(ctx).require("Write " + count + "? What is replaced is backed up first."); err != nil {
 			return err
 		}
 	}

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,12 +32,9 @@ func newResumeCommand(a *app) *cobra.Command {
 	}
 	command.RunE = a.brief(func(ctx context.Context, args []string) error {
 		options.hasText = command.Flags().Changed("text")
-		if command.Flags().Changed("revision") && options.revision < 1 {
-			return usagef("revisions count from 1")
-		}
 		return runResume(ctx, a, args[0], options)
 	})
-	command.Flags().IntVar(&options.revision, "revision", 0, "go on from revision `N`; history lists them")
+	command.Flags().Var(atLeast{1, &options.revision}, "revision", "go on from revision `N`; history lists them")
 	command.Flags().StringVarP(&options.text, "text", "t", "", "send this `prompt`, print the reply and end; - reads it from standard input")
 	addModelFlags(command, &options.Options)
 	addJSONFlag(command, &options.asJSON)
@@ -84,18 +78,4 @@ func runResume(ctx context.Context, a *app, id string, options resumeOptions) (e
 		resume.Point
 		Reply string `json:"reply"`
 	}{point, reply})
-}
-
-func readPrompt(text string) (string, error) {
-	if text == "-" {
-		piped, err := io.ReadAll(os.Stdin)
-		if err != nil {
-			return "", err
-		}
-		text = strings.TrimPrefix(string(piped), "\ufeff")
-	}
-	if text = strings.TrimSpace(text); text == "" {
-		return "", usagef("there is nothing to send to Goose: the text is empty")
-	}
-	return text, nil
 }

@@ -48,7 +48,7 @@ func newSearchCommand(a *app) *cobra.Command {
 	})
 	options.add(command)
 	command.Flags().StringVar(&options.in, "in", "", "only in these `places`: title, prompt, reply, reasoning, arguments, result, memory")
-	command.Flags().IntVar(&options.limit, "limit", 20, "show at most `N`; 0 is no limit")
+	addLimitFlag(command, &options.limit, 20)
 	addJSONFlag(command, &options.asJSON)
 	return command
 }
@@ -81,7 +81,7 @@ func runSearch(ctx context.Context, a *app, text string, options searchOptions) 
 	}
 	filter, filterErr := options.parse()
 	places, err := conversation.ParsePlaces(options.in)
-	if err = cmp.Or(filterErr, err, checkLimit(options.limit)); err != nil {
+	if err = cmp.Or(filterErr, err); err != nil {
 		return usageError{err}
 	}
 	result, err := a.archive.Search(ctx, query.SearchRequest{Query: text, Filter: filter, Places: places, Limit: options.limit})
@@ -154,7 +154,7 @@ func openingCommand(hit query.Hit) string {
 
 func printHit(out *terminal.Output, hit query.Hit) {
 	date := terminal.Time(hit.LastActiveAt)
-	title := terminal.Fit(labels(hit.Conversation)+terminal.Title(hit.Title), out.Width-len(hit.ID)-len(date)-4)
+	title := terminal.Fit(labelledTitle(hit.Conversation), out.Width-len(hit.ID)-len(date)-4)
 	out.Printf("%s  %s  %s\n", out.Paint(terminal.Cyan, hit.ID), out.Paint(terminal.Dim, date), out.Paint(terminal.Bold, title))
 	where := hit.In
 	if hit.Message > 0 && hit.In != conversation.InMemory.String() {

@@ -32,11 +32,11 @@ func newSnapshotCommand(a *app) *cobra.Command {
 	}
 	list := &cobra.Command{
 		Use: "list", Args: cobra.NoArgs,
-		Short:   "List snapshots, latest first",
+		Short:   "List each store's snapshots, latest first",
 		Example: "  hansard snapshot list\n  hansard snapshot list --store laptop --limit 0",
 		RunE:    a.brief(func(ctx context.Context, _ []string) error { return runSnapshotList(ctx, a, options) }),
 	}
-	list.Flags().IntVar(&options.limit, "limit", 50, "show at most `N` of each store; 0 is no limit")
+	addLimitFlag(list, &options.limit, 50)
 	write := &cobra.Command{
 		Use: "restore [SNAPSHOT] --to DIR", Args: cobra.MaximumNArgs(1),
 		Short: "Write sessions.db and the legacy files as they were, by default at the latest complete snapshot",
@@ -85,9 +85,6 @@ func describeStores(stores []restore.Store) string {
 }
 
 func runSnapshotList(ctx context.Context, a *app, options snapshotOptions) error {
-	if err := checkLimit(options.limit); err != nil {
-		return err
-	}
 	stores, err := findStores(ctx, a, options.store)
 	if err != nil {
 		return err

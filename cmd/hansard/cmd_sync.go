@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,13 +12,9 @@ import (
 	"hansard/internal/query"
 	"hansard/internal/remote"
 	"hansard/internal/terminal"
-	"hansard/watcher"
 )
 
-func init() {
-	verbs = append(verbs, newSyncCommand)
-	backgroundTasks = append(backgroundTasks, newSyncTask)
-}
+func init() { verbs = append(verbs, newSyncCommand) }
 
 type syncOptions struct {
 	remote.Options
@@ -97,7 +92,7 @@ func chooseRemotes(home string, names []string) (remotes []remote.Remote, err er
 
 func syncRemote(ctx context.Context, a *app, r remote.Remote, options syncOptions) (*remote.Report, error) {
 	start := time.Now()
-	progress, finish := stepProgress()
+	progress, finish := terminal.StepProgress()
 	options.Progress, options.Waiting = progress, func() { a.notef("Waiting for another sync with %s to end.", r.Name) }
 	report, err := r.Sync(ctx, a.archive, options.Options)
 	if finish(); err == nil && !options.asJSON {
@@ -105,19 +100,6 @@ func syncRemote(ctx context.Context, a *app, r remote.Remote, options syncOption
 	}
 	noteSync(a, report, options.Options)
 	return report, err
-}
-
-// stepProgress draws a bar for each step in turn.
-func stepProgress() (update func(step string, done, total int), finish func()) {
-	current, draw, erase := "", func(int, int) {}, func() {}
-	return func(step string, done, total int) {
-		if step != current {
-			erase()
-			current = step
-			draw, erase = terminal.Progress(step)
-		}
-		draw(done, total)
-	}, func() { erase() }
 }
 
 func summariseSync(report *remote.Report, options remote.Options) string {
@@ -168,37 +150,4 @@ func noteSync(a *app, report *remote.Report, options remote.Options) {
 	if report.Unpushed > 0 {
 		a.notef("Not yet on %s, in whole or part: %s. Run `hansard sync`.", report.Remote, terminal.Plural(report.Unpushed, "log"))
 	}
-}
-
-// noteForgetToSync leaves the network to sync, so that forget works offline.
-func (a *app) noteForgetToSync() {
-	if remotes, err := remote.List(a.home); err != nil || len(remotes) > 0 {
-		_ = remote.SetDue(a.home) // without it the watcher syncs a few minutes later
-		a.notef("Run `hansard sync` to remove it from the remotes too; a running watcher does that by itself. Other machines follow when they sync.")
-	}
-}
-
-const (
-	// syncDelay gathers the turns of a busy session into one object.
-	syncDelay = 10 * time.Second
-	syncEvery = 5 * time.Minute
-)
-
-func newSyncTask(current func() *app) watcher.Task {
-	return watcher.Task{Name: "sync", Delay: syncDelay, Every: syncEvery, Run: func(ctx context.Context) error {
-		a := current()
-		remotes, err := remote.List(a.home)
-		faults := make([]error, len(remotes))
-		var group sync.WaitGroup
-		for i, r := range remotes {
-			group.Go(func() {
-				report, err := r.Sync(ctx, a.archive, remote.Options{Push: true, Pull: true})
-				if faults[i] = err; err == nil && report.Damage() != nil {
-					faults[i] = fmt.Errorf("remote %s: %w", r.Name, report.Damage())
-				}
-			})
-		}
-		group.Wait()
-		return errors.Join(err, errors.Join(faults...))
-	}}
 }

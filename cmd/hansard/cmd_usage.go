@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -125,25 +126,22 @@ func printUsageTotals(out *terminal.Output, usage query.Usage) {
 	}
 }
 
-// printUsageCSV leaves an unknown figure empty.
+// figure is a number as JSON has it, or empty if it is unknown.
+func figure(number json.Marshaler) string {
+	encoded, _ := number.MarshalJSON()
+	return strings.TrimSuffix(string(encoded), "null")
+}
+
 func printUsageCSV(out *terminal.Output, usage query.Usage) error {
-	count := func(c conversation.Count) string {
-		encoded, _ := c.MarshalJSON()
-		return strings.TrimSuffix(string(encoded), "null")
-	}
-	money := func(m conversation.Money) string {
-		encoded, _ := m.MarshalJSON()
-		return strings.TrimSuffix(string(encoded), "null")
-	}
 	records := [][]string{{
 		string(usage.By), "conversations", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost",
 		"cost_reported", "cost_estimated", "cost_unknown_origin", "unpriced_tokens", "job_tokens", "job_cost",
 	}}
 	for _, row := range usage.Rows {
 		records = append(records, []string{
-			terminal.Cell(row.Key), strconv.Itoa(row.Conversations), count(row.Input), count(row.Output), count(row.CacheRead), count(row.CacheWrite),
-			money(row.Cost), money(row.CostReported), money(row.CostEstimated), money(row.CostUnknownOrigin),
-			strconv.FormatInt(row.UnpricedTokens, 10), count(row.Jobs.TotalTokens), money(row.Jobs.Cost),
+			terminal.Cell(row.Key), strconv.Itoa(row.Conversations), figure(row.Input), figure(row.Output), figure(row.CacheRead), figure(row.CacheWrite),
+			figure(row.Cost), figure(row.CostReported), figure(row.CostEstimated), figure(row.CostUnknownOrigin),
+			strconv.FormatInt(row.UnpricedTokens, 10), figure(row.Jobs.TotalTokens), figure(row.Jobs.Cost),
 		})
 	}
 	return csv.NewWriter(out).WriteAll(records)

@@ -2,18 +2,14 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"hansard/internal/config"
-	"hansard/internal/terminal"
 	"hansard/watcher"
 )
 
@@ -74,7 +70,7 @@ func runWatcher(ctx context.Context, a *app, options watcherOptions) error {
 		echo = os.Stderr
 	}
 	work := &watcherWork{}
-	return watcher.Run(ctx, watcher.Options{Home: a.home, Work: work, Settings: settingsFiles(a.home), Tasks: work.tasks(), Echo: echo})
+	return watcher.Run(ctx, watcher.Options{Home: a.home, Work: work, Settings: settingsFiles(a.home), Tasks: []watcher.Task{work.syncTask()}, Echo: echo})
 }
 
 // prepareWatcher checks the settings, and passes on what this shell knows.
@@ -82,7 +78,7 @@ func (a *app) prepareWatcher() error {
 	if err := a.load(); err != nil {
 		return err
 	}
-	if err := a.config.CheckSources(a.home, harnessNames()); err != nil {
+	if err := a.checkSources(); err != nil {
 		return err
 	}
 	return a.remember()
@@ -106,17 +102,6 @@ func (a *app) watcherControl() watcher.Control {
 		control.Env = append(control.Env, "HANSARD_MACHINE="+name)
 	}
 	return control
-}
-
-// stableExecutable prefers the name on PATH, which a package manager keeps when it moves the binary to a new version.
-func stableExecutable() string {
-	self, _ := os.Executable()
-	onPath, _ := exec.LookPath("hansard")
-	selfInfo, _ := os.Stat(self)
-	if info, err := os.Stat(onPath); err == nil && filepath.IsAbs(onPath) && os.SameFile(info, selfInfo) {
-		return onPath
-	}
-	return self
 }
 
 func startWatcher(ctx context.Context, a *app, _ watcherOptions) error {
@@ -174,65 +159,4 @@ func uninstallWatcher(ctx context.Context, a *app, _ watcherOptions) error {
 		a.notef("No service was installed.")
 	}
 	return err
-}
-
-func showWatcher(_ context.Context, a *app, options watcherOptions) error {
-	status := watcher.ReadStatus(a.home)
-	if options.asJSON {
-		return terminal.JSON(a.out, status)
-	}
-	a.field("watcher", describeWatcher(status))
-	if status.Service != "" {
-		a.field("service", status.Service)
-	}
-	if status.StartedAt == nil {
-		return nil
-	}
-	if status.Running {
-		a.field("watching", append(describeEach(status.Stores, func(store watcher.StoreStatus) string {
-			if !store.Exists {
-				return store.Path + " (not there)"
-			}
-			return store.Path
-		}), terminal.Plural(status.MemoryPaths, "place")+" for instruction files")...)
-		if status.Polling != "" {
-			a.field("polling", "because file events failed: "+status.Polling)
-		}
-		a.field("problems", describeEach(status.Problems, describeProblem)...)
-	}
-	a.field("last import", describeActivity(status.LastImport, "conversation"))
-	a.field("last backup", describeActivity(status.LastBackup, "file"))
-	if status.LastError == nil {
-		a.field("last error", "none")
-	} else {
-		a.field("last error", describeProblem(*status.LastError))
-	}
-	a.field("log", status.Log)
-	return nil
-}
-
-func describeWatcher(status watcher.Status) string {
-	const advice = "; `hansard watcher start` starts it"
-	switch {
-	case status.Running && status.StartedAt != nil:
-		return fmt.Sprintf("running since %s (process %d)", terminal.Time(*status.StartedAt), status.PID)
-	case status.Running:
-		return fmt.Sprintf("running (process %d)", status.PID)
-	case status.StoppedAt != nil:
-		return "not running since " + terminal.Time(*status.StoppedAt) + advice
-	case status.StartedAt != nil:
-		return "not running: it ended without being stopped" + advice
-	}
-	return "not running" + advice + ", and `hansard watcher install` at every logon"
-}
-
-func describeActivity(activity *watcher.Activity, noun string) string {
-	if activity == nil {
-		return "none yet"
-	}
-	return activity.At.Local().Format(time.DateTime) + ", " + terminal.Plural(activity.Changed, noun)
-}
-
-func describeProblem(problem watcher.Problem) string {
-	return terminal.Time(problem.At) + " " + problem.Subject + ": " + problem.Message
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,4 +72,26 @@ func (a *app) send(ctx context.Context, session *drive.Session, prompt string, q
 	}))
 	a.warnIfStale(ctx, a.takeNewTurns(ctx))
 	return strings.TrimSpace(reply.String()), err
+}
+
+func readPrompt(text string) (string, error) {
+	if text == "-" {
+		piped, err := io.ReadAll(withoutBOM(os.Stdin))
+		if err != nil {
+			return "", err
+		}
+		text = string(piped)
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		return "", usagef("there is nothing to send to Goose: the text is empty")
+	}
+	return text, nil
+}
+
+func gooseVersion(ctx context.Context) (drive.Version, error) {
+	goose, err := drive.Find()
+	if err != nil {
+		return drive.Version{}, err
+	}
+	return goose.Version(ctx)
 }

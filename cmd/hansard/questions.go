@@ -21,8 +21,14 @@ type questions struct {
 	onTerminal bool
 }
 
-func newQuestions(ctx context.Context) questions {
+// questions flushes first, so that what is asked about stands above the question.
+func (a *app) questions(ctx context.Context) questions {
+	_ = a.out.Flush()
 	return questions{ctx, bufio.NewReader(os.Stdin), term.IsTerminal(int(os.Stdin.Fd()))}
+}
+
+func withoutBOM(text io.Reader) io.Reader {
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 }
 
 // await lets Ctrl-C end the wait, which a read of stdin would not notice.
@@ -65,9 +71,7 @@ func (q questions) require(question string) error {
 
 // secret reads a line unseen from a terminal, or else all of stdin but no more than shows it to be over limit.
 func (q questions) secret(prompt string, limit int64) (string, error) {
-	read := func() ([]byte, error) {
-		return io.ReadAll(io.LimitReader(transform.NewReader(q.lines, unicode.BOMOverride(transform.Nop)), 2*limit))
-	}
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(withoutBOM(q.lines), 2*limit)) }
 	if stdin := int(os.Stdin.Fd()); q.onTerminal {
 		state, err := term.GetState(stdin)
 		if err != nil {

@@ -19,10 +19,6 @@ import (
 	"hansard/watcher"
 )
 
-// backgroundTasks is filled by the files of features that work beside the watcher, such as sync.
-// current returns the app with the settings that are in force.
-var backgroundTasks []func(current func() *app) watcher.Task
-
 // recentConversations is how many are checked for new folders after a probe. The exact pass checks all.
 const recentConversations = 16
 
@@ -59,20 +55,13 @@ func settingsFiles(home string) []string {
 	return files
 }
 
-func (w *watcherWork) tasks() (tasks []watcher.Task) {
-	for _, task := range backgroundTasks {
-		tasks = append(tasks, task(func() *app { return w.settings.Load().app }))
-	}
-	return tasks
-}
-
 func (w *watcherWork) Reload() ([]watcher.Store, error) {
 	next := &watched{&app{}, map[string]oneStore{}, map[string]string{}}
 	if err := next.load(); err != nil {
 		return nil, err
 	}
-	seen, err := config.LoadSeen(next.home)
-	if err := errors.Join(err, next.config.CheckSources(next.home, harnessNames())); err != nil {
+	seen, err := next.seen()
+	if err != nil {
 		return nil, err
 	}
 	var stores []watcher.Store

@@ -85,8 +85,8 @@ func parse(path string, text []byte) (Config, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
 		return Config{}, explain(path, text, err)
 	}
-	if err := checkRecall(c.Recall); err != nil {
-		return Config{}, mistake(path, locate(text, "recall").line, err.Error())
+	if c.Recall != RecallProject && c.Recall != RecallAll {
+		return Config{}, mistake(path, locate(text, "recall").line, fmt.Sprintf("recall is %q; use %q or %q", c.Recall, RecallProject, RecallAll))
 	}
 	for i, folder := range c.Exclude {
 		absolute, err := excludedFolder(folder)
@@ -96,13 +96,6 @@ func parse(path string, text []byte) (Config, error) {
 		c.Exclude[i] = absolute
 	}
 	return c, nil
-}
-
-func checkRecall(recall string) error {
-	if recall != RecallProject && recall != RecallAll {
-		return fmt.Errorf("recall is %q; use %q or %q", recall, RecallProject, RecallAll)
-	}
-	return nil
 }
 
 // A relative folder would mean another place for each command, and so exclude nothing reliably.
@@ -117,14 +110,13 @@ func excludedFolder(folder string) (string, error) {
 }
 
 func explain(path string, text []byte, err error) error {
-	var unknown *toml.StrictMissingError
-	if errors.As(err, &unknown) {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return mistake(path, line, fmt.Sprintf("unknown setting %q; the settings are sources, exclude and recall", strings.Join(first.Key(), ".")))
 	}
-	var malformed *toml.DecodeError
-	if !errors.As(err, &malformed) {
+	malformed, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	line, _ := malformed.Position()

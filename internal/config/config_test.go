@@ -77,14 +77,8 @@ func TestEditsChangeOnlyTheirSetting(t *testing.T) {
 		home := homeWith(t, start)
 		want := mustLoad(t, home)
 		for range 25 {
-			var err error
-			if random.IntN(2) == 0 {
-				want.Sources = [][]string{nil, {}, {"goose"}, {"a", "goose"}}[random.IntN(4)]
-				err = SetSources(home, want.Sources)
-			} else {
-				want.Recall = []string{RecallAll, RecallProject}[random.IntN(2)]
-				err = SetRecall(home, want.Recall)
-			}
+			want.Sources = [][]string{nil, {}, {"goose"}, {"a", "goose"}}[random.IntN(4)]
+			err := SetSources(home, want.Sources)
 			text, _ := os.ReadFile(Path(home))
 			if got := mustLoad(t, home); err != nil || fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
 				t.Fatalf("got %#v (%v), want %#v from\n%s", got, err, want, text)
@@ -98,7 +92,7 @@ func TestEditsChangeOnlyTheirSetting(t *testing.T) {
 
 func TestEditLeavesABrokenFileAlone(t *testing.T) {
 	home := homeWith(t, "exclude = [")
-	if err := SetRecall(home, RecallAll); err == nil {
+	if err := SetSources(home, []string{"goose"}); err == nil {
 		t.Error("no error")
 	}
 	if text, _ := os.ReadFile(Path(home)); string(text) != "exclude = [" {
@@ -111,14 +105,15 @@ func TestRememberWritesOnlyWhatIsNew(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			if _, err := Remember(home, Seen{Stores: []string{fmt.Sprint("/store", i)}}); err != nil {
+			if err := Remember(home, Seen{Stores: []string{fmt.Sprint("/store", i)}}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
 	before, _ := os.Stat(SeenPath(home))
-	seen, err := Remember(home, Seen{Stores: []string{"/store3"}})
+	err := Remember(home, Seen{Stores: []string{"/store3"}})
+	seen, _ := LoadSeen(home)
 	after, _ := os.Stat(SeenPath(home))
 	if err != nil || len(seen.Stores) != 8 || !os.SameFile(before, after) {
 		t.Errorf("stores = %v, error = %v, rewritten = %v", seen.Stores, err, !os.SameFile(before, after))

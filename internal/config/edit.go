@@ -49,14 +49,6 @@ func SetSources(home string, names []string) error {
 	return set(home, "sources", line)
 }
 
-// SetRecall sets how much of the archive an agent may search.
-func SetRecall(home, recall string) error {
-	if err := checkRecall(recall); err != nil {
-		return err
-	}
-	return set(home, "recall", []byte(`recall = "`+recall+`"`))
-}
-
 // set replaces one setting's text, or removes it if there is none, and leaves every other byte alone.
 func set(home, key string, setting []byte) error {
 	return exclusively(home, func() error {

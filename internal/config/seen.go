@@ -68,20 +68,12 @@ func LoadSeen(home string) (Seen, error) {
 	return seen, nil
 }
 
-// Remember adds to what a home remembers and returns all of it. It writes only if something is new.
-func Remember(home string, more Seen) (Seen, error) {
-	seen, err := LoadSeen(home)
-	if err != nil || !seen.Add(more) {
-		return seen, err
+// Remember adds to what a home remembers. It locks and writes only if something is new.
+func Remember(home string, more Seen) error {
+	if seen, err := LoadSeen(home); err != nil || !seen.Add(more) {
+		return err
 	}
-	err = exclusively(home, func() error {
-		if seen, err = LoadSeen(home); err != nil { // Another process may have been first.
-			return err
-		}
-		seen.Add(more)
-		return seen.save(home)
-	})
-	return seen, err
+	return changeSeen(home, func(seen *Seen) { seen.Add(more) })
 }
 
 // Unfollow drops a remembered name, or a path with all that lies below it, and returns what it dropped.
@@ -90,11 +82,7 @@ func Unfollow(home, place string) (dropped []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = exclusively(home, func() error {
-		seen, err := LoadSeen(home)
-		if err != nil {
-			return err
-		}
+	err = changeSeen(home, func(seen *Seen) {
 		for _, list := range seen.lists() {
 			*list = slices.DeleteFunc(*list, func(item string) bool {
 				drop := item == place || Within(folder, item)
@@ -104,17 +92,23 @@ func Unfollow(home, place string) (dropped []string, err error) {
 				return drop
 			})
 		}
-		return seen.save(home)
 	})
 	return dropped, err
 }
 
-func (s *Seen) save(home string) error {
-	data, err := json.MarshalIndent(s, "", "  ")
-	if err != nil {
-		return err
-	}
-	return durable.WriteFile(SeenPath(home), append(data, '\n'))
+func changeSeen(home string, change func(*Seen)) error {
+	return exclusively(home, func() error {
+		seen, err := LoadSeen(home)
+		if err != nil {
+			return err
+		}
+		change(&seen)
+		data, err := json.MarshalIndent(seen, "", "  ")
+		if err != nil {
+			return err
+		}
+		return durable.WriteFile(SeenPath(home), append(data, '\n'))
+	})
 }
 
 // Add merges more into s and reports whether any of it was new.

@@ -40,3 +40,16 @@ func Progress(label string) (update func(done, total int), finish func()) {
 		}
 	}
 }
+
+// StepProgress draws a bar for each step in turn.
+func StepProgress() (update func(step string, done, total int), finish func()) {
+	current, draw, erase := "", func(int, int) {}, func() {}
+	return func(step string, done, total int) {
+		if step != current {
+			erase()
+			current = step
+			draw, erase = Progress(step)
+		}
+		draw(done, total)
+	}, func() { erase() }
+}

@@ -51,32 +51,6 @@ func (t *Transcript) Print(message query.Message) {
 	}
 }
 
-// Speaker names who wrote a message.
-func Speaker(message *conversation.Message) string {
-	switch {
-	case message.Hidden:
-		return "Goose, for the model"
-	case message.IsPrompt():
-		return "You"
-	}
-	return "Goose"
-}
-
-// State says what has become of a message, if anything.
-func State(message query.Message) string {
-	switch {
-	case message.Copy != "":
-		return "only in copy " + message.Copy
-	case message.Erased:
-		return fmt.Sprintf("erased in Goose after revision %d", message.Revision)
-	case message.Stale:
-		return "unreadable in Goose; last good version"
-	case message.OutOfContext:
-		return "out of the model's context"
-	}
-	return ""
-}
-
 func (t *Transcript) heading(message query.Message) {
 	speaker, state := Speaker(message.Message), State(message)
 	if t.Delegated && message.IsPrompt() {
@@ -143,21 +117,6 @@ func (t *Transcript) folded(style Style, text, indent string) {
 		text = Fit(text, t.Width-len(indent)-1)
 	}
 	t.text(style, text, indent)
-}
-
-// Gist is the argument that says most about a call.
-func Gist(call *conversation.Call) string {
-	if call.File != nil {
-		return call.File.Path
-	}
-	if call.Command != "" {
-		return call.Command
-	}
-	var gist []string
-	for _, field := range call.Fields[:min(len(call.Fields), 4)] {
-		gist = append(gist, field.Name+"="+field.Value[:min(len(field.Value), 200)])
-	}
-	return strings.Join(gist, " ")
 }
 
 func (t *Transcript) call(call *conversation.Call, indent string) {

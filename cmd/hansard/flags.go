@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,16 +53,42 @@ func (f *filterFlags) parse() (query.Filter, error) {
 	return filter, nil
 }
 
+// checkSource lets an empty name pass, which means every harness.
 func checkSource(name string) error {
-	if name != "" && !slices.Contains(harnessNames(), name) {
+	if name == "" {
+		return nil
+	}
+	return checkHarness(name)
+}
+
+func checkHarness(name string) error {
+	if !slices.Contains(harnessNames(), name) {
 		return usagef("unknown source %q: use %s", name, strings.Join(harnessNames(), ", "))
 	}
 	return nil
 }
 
-func checkLimit(limit int) error {
-	if limit < 0 {
-		return usagef("--limit cannot be negative; 0 is no limit")
+// atLeast is a flag's number, with the lowest that may be given. Its default may be lower, to mean none.
+type atLeast struct {
+	lowest int
+	number *int
+}
+
+func (f atLeast) Type() string   { return "int" }
+func (f atLeast) String() string { return strconv.Itoa(*f.number) }
+
+func (f atLeast) Set(text string) (err error) {
+	if *f.number, err = strconv.Atoi(text); err != nil || *f.number < f.lowest {
+		return fmt.Errorf("give a whole number from %d up", f.lowest)
 	}
 	return nil
+}
+
+func addLimitFlag(command *cobra.Command, limit *int, usual int) {
+	*limit = usual
+	command.Flags().Var(atLeast{0, limit}, "limit", "show at most `N`; 0 is no limit")
+}
+
+func addJSONFlag(command *cobra.Command, asJSON *bool) {
+	command.Flags().BoolVar(asJSON, "json", false, "print JSON")
 }
