@@ -1,7 +1,6 @@
 package safety
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -14,8 +13,10 @@ import (
 	"time"
 
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/durable"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 )
 
@@ -33,13 +34,10 @@ func TestMain(m *testing.M) {
 	case "goose":
 		busyGoose(os.Args[1])
 	default:
-		scratch, err := os.MkdirTemp("", "hansard-safety-")
-		if err != nil {
-			panic(err)
-		}
+		scratch := must.Get(os.MkdirTemp("", "hansard-safety-"))
 		defer os.RemoveAll(scratch)
 		for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "XDG_DATA_HOME", "GOOSE_PATH_ROOT"} {
-			_ = os.Setenv(name, scratch)
+			must.Do(os.Setenv(name, scratch))
 		}
 		m.Run()
 	}
@@ -49,11 +47,6 @@ func child(role string, args ...string) *exec.Cmd {
 	command := exec.Command(os.Args[0], args...)
 	command.Env = append(os.Environ(), roleVariable+"="+role, "GORACE=atexit_sleep_ms=0")
 	return command
-}
-
-func plainImport(a query.Archive, dir string) error {
-	_, err := importFrom(a, dir, importer.Options{})
-	return err
 }
 
 var operations = map[string]func(a query.Archive, dir string) error{
@@ -79,7 +72,7 @@ func victim(operation, home, dir, point string) {
 		}
 		return nil
 	}
-	if err := operations[operation](openHome(home), dir); err != nil {
+	if err := operations[operation](archivetest.Open(home), dir); err != nil {
 		panic(err)
 	}
 	fmt.Print("finished")
@@ -89,7 +82,7 @@ func victim(operation, home, dir, point string) {
 type trial struct {
 	*rig
 	operation string
-	start     files
+	start     map[string]string
 	want      string
 	writes    int
 }
@@ -99,7 +92,7 @@ var trialWords = []string{"apple", "banana", "cherry", "damson", "elder", secret
 // newTrial archives a history. An import then has a new, a continued, a compacted and a removed session to take.
 func newTrial(t *testing.T, operation string) *trial {
 	r := newRig(t)
-	store := goosetest.Create(t, r.dir)
+	store := goosetest.Create(t, r.Dir)
 	addThreads(store)
 	first, second, third := store.Chat("First", "apple "+secret, "ok"), store.Chat("Second", "banana "+secret, "ok"), store.Chat("Third", "cherry", "ok")
 	repeatInThread(store, second)
@@ -110,13 +103,13 @@ func newTrial(t *testing.T, operation string) *trial {
 	store.Remove(third)
 	repeatInThread(store, first)
 	if store.Close(); operation == "first import" {
-		r.ok(errors.Join(os.RemoveAll(r.home), os.Mkdir(r.home, 0o700)))
+		must.Do(errors.Join(os.RemoveAll(r.Home), os.Mkdir(r.Home, 0o700)))
 	} else if operation != "import" {
 		r.imports()
 	}
-	tr := &trial{rig: r, operation: operation, start: readFiles(t, r.home)}
+	tr := &trial{rig: r, operation: operation, start: must.ReadAll(r.Home)}
 	var writes atomic.Int64
-	r.ok(withFault(func(string) error { writes.Add(1); return nil }, tr.run))
+	must.Do(withFault(func(string) error { writes.Add(1); return nil }, tr.run))
 	tr.want, tr.writes = r.state(trialWords...), int(writes.Load())
 	return tr
 }
@@ -127,27 +120,26 @@ func withFault(fault func(string) error, run func() error) error {
 	return run()
 }
 
-func (tr *trial) run() error { return operations[tr.operation](tr.Archive, tr.dir) }
+func (tr *trial) run() error { return operations[tr.operation](tr.Archive, tr.Dir) }
 
 // recover checks the archive after a disturbance, and that it ends as an undisturbed one does.
 func (tr *trial) recover() {
-	tr.t.Helper()
-	stones, err := tr.Archive.Archive.Tombstones()
-	tr.ok(err)
+	tr.T.Helper()
+	stones := must.Get(tr.Logs().Tombstones())
 	begun := len(stones.Files) > 0
-	for name, data := range readFiles(tr.t, tr.home) {
-		if !begun && strings.HasPrefix(name, "logs/") && !bytes.HasPrefix(data, tr.start[name]) {
-			tr.t.Fatalf("%s lost what was committed", name)
+	for name, data := range must.ReadAll(tr.Home) {
+		if !begun && strings.HasPrefix(name, "logs/") && !strings.HasPrefix(data, tr.start[name]) {
+			tr.T.Fatalf("%s lost what was committed", name)
 		}
 	}
 	tr.sound()
 	// Once its tombstone is there, any command finishes a forget. A rebuild leaves nothing to finish.
 	if !begun && tr.operation != "rebuild" {
-		tr.ok(tr.run())
+		must.Do(tr.run())
 	}
-	tr.equal("state", tr.state(trialWords...), tr.want)
+	must.Equal(tr.T, "state", tr.state(trialWords...), tr.want)
 	if gone := map[string]string{"forget": "banana", "forget text": secret}[tr.operation]; gone != "" {
-		tr.equal("files with "+gone, traces(tr.t, tr.home, gone), "[]")
+		must.Empty(tr.T, "files with "+gone, traces(tr.Home, gone))
 	}
 }
 
@@ -168,7 +160,7 @@ func TestFullDiskAtEachWrite(t *testing.T) {
 					return nil
 				}, tr.run)
 				if writes.Load() < int64(nth) {
-					tr.ok(err)
+					must.Do(err)
 					return
 				} else if !errors.Is(err, syscall.ENOSPC) {
 					t.Fatalf("write %d failed, and the error is %v", nth, err)
@@ -193,7 +185,7 @@ func TestKilledAtRandomPoints(t *testing.T) {
 				}
 				tr.putBack(tr.start)
 				point := fmt.Sprint(1+random.IntN(tr.writes), " ", random.Int64N(int64(20*time.Microsecond)<<random.IntN(9)))
-				output, err := child("victim", plan.operation, tr.home, tr.dir, point).CombinedOutput()
+				output, err := child("victim", plan.operation, tr.Home, tr.Dir, point).CombinedOutput()
 				if string(output) == "finished" {
 					continue
 				} else if err == nil || len(output) > 0 {
@@ -210,14 +202,14 @@ func TestKilledAtRandomPoints(t *testing.T) {
 func TestTornWrites(t *testing.T) {
 	tr, random := newTrial(t, "import"), rand.New(rand.NewPCG(4, 4))
 	t.Parallel()
-	finished := readFiles(t, tr.home)
+	finished := must.ReadAll(tr.Home)
 	for range 12 {
 		tr.putBack(tr.start)
-		torn := files{"pending": nil}
+		torn := map[string]string{"pending": ""}
 		for name, data := range finished {
 			if from := len(tr.start[name]); strings.HasPrefix(name, "logs/") && !strings.Contains(name, "store-") && len(data) > from {
 				end := from + random.IntN(len(data)-from)
-				torn[name] = append(bytes.Clone(data[:end]), make([]byte, random.IntN(2)*(len(data)-end))...)
+				torn[name] = data[:end] + strings.Repeat("\x00", random.IntN(2)*(len(data)-end))
 			}
 		}
 		tr.put(torn, "")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 )
 
 // Any run of Goose's operations, imports and forgets keeps all that was not forgotten and nothing that was.
@@ -15,7 +16,7 @@ func TestForgettingAmidGoosesOperations(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		r, random := newRig(t), rand.New(rand.NewPCG(seed, 6))
-		store := goosetest.Create(t, r.dir)
+		store := goosetest.Create(t, r.Dir)
 		// owner has the session in which each word that should be found was said.
 		owner, banned := map[string]string{}, map[string]bool{}
 		var words []string
@@ -36,21 +37,21 @@ func TestForgettingAmidGoosesOperations(t *testing.T) {
 			words, owner[word] = append(words, word), id
 			switch chosen := words[random.IntN(len(words))]; random.IntN(5) {
 			case 0:
-				r.ok(forgetText(r.Archive, chosen))
+				must.Do(forgetText(r.Archive, chosen))
 				banned[chosen] = true
 			case 1:
 				if !banned[owner[chosen]] {
-					r.ok(forget(r.Archive, owner[chosen]))
+					must.Do(forget(r.Archive, owner[chosen]))
 					banned[owner[chosen]] = true
 				}
 			}
 		}
-		r.equal("something was forgotten", len(banned) > 0, true)
+		must.Equal(t, "something was forgotten", len(banned) > 0, true)
 		for _, word := range words {
 			if banned[word] || banned[owner[word]] {
 				r.noTrace(word)
 			} else {
-				r.equal(word, r.hits(word), []string{owner[word]})
+				must.Equal(t, word, r.hits(word), []string{owner[word]})
 			}
 		}
 		r.sound()
@@ -62,23 +63,22 @@ func TestForgettingAmidGoosesOperations(t *testing.T) {
 func TestRealStoresVerifyBeforeAndAfterARewrite(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	stores, err := os.ReadDir(goosetest.Testdata(t, "stores"))
-	r.ok(err)
+	stores := must.Get(os.ReadDir(goosetest.Testdata(t, "stores")))
 	for _, store := range stores {
-		goosetest.PutStore(t, r.dir, store.Name())
+		goosetest.PutStore(t, r.Dir, store.Name())
 		r.imports()
 	}
 	r.sound()
-	summary := func() (all []any) {
-		for _, c := range r.list() {
-			all = append(all, c.ID, c.Revisions, c.Counts, c.Usage, c.RemovedAtSource)
+	summary := func() (all []string) {
+		for _, c := range r.All() {
+			all = append(all, fmt.Sprint(c.ID, " ", c.Revisions, c.Counts, c.Usage, c.RemovedAtSource))
 		}
 		return all
 	}
-	before, folder := summary(), r.list()[0].Folder
-	r.ok(forgetText(r.Archive, folder))
-	r.equal("files with the folder", traces(t, r.home, folder), "[]")
-	r.equal("conversations", summary(), before)
-	r.equal("updated by the next import", r.imports().Updated, 0)
+	before, folder := summary(), r.All()[0].Folder
+	must.Do(forgetText(r.Archive, folder))
+	must.Empty(t, "files with the folder", traces(r.Home, folder))
+	must.Equal(t, "conversations", summary(), before)
+	must.Equal(t, "updated by the next import", r.imports().Updated, 0)
 	r.sound()
 }

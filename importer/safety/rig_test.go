@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,114 +17,49 @@ import (
 
 	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/blank"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
 var ctx = context.Background()
 
-// folder is Goose with one sessions folder, whatever the environment says.
-type folder struct {
-	goose.Source
-	dir string
+func plainImport(a query.Archive, dir string) error {
+	_, err := a.Import(ctx, importer.Options{Sources: archivetest.Folder(dir)})
+	return err
 }
 
-func (f folder) Stores() []sources.Store {
-	resolved, _ := filepath.EvalSymlinks(f.dir)
-	all := goose.Source{Known: []string{filepath.Join(resolved, "sessions.db")}}.Stores()
-	return slices.DeleteFunc(all, func(s sources.Store) bool { return filepath.Dir(s.Path()) != resolved })
-}
+type rig struct{ *archivetest.Rig }
 
-func openHome(home string) query.Archive {
-	return query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: home}, Sources: []sources.Source{goose.Source{}}}}
-}
+func newRig(t *testing.T) *rig { return &rig{archivetest.New(t)} }
 
-func importFrom(a query.Archive, dir string, options importer.Options) (*importer.Report, error) {
-	options.Sources = []sources.Source{folder{dir: dir}}
-	return a.Import(ctx, options)
-}
+func (r *rig) imports() *importer.Report { return r.Take(importer.Options{Force: true}) }
 
-// rig is a home and the sessions folder that feeds it.
-type rig struct {
-	query.Archive
-	t         *testing.T
-	home, dir string
-}
+func (r *rig) verdict() importer.Verdict { return must.Get(r.Verify(ctx, nil)) }
 
-func newRig(t *testing.T) *rig {
-	home := filepath.Join(t.TempDir(), "archive")
-	return &rig{Archive: openHome(home), t: t, home: home, dir: t.TempDir()}
-}
+func (r *rig) find(id string) query.Conversation { return must.Get(r.Find(ctx, id)) }
 
-func (r *rig) ok(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-}
-
-func (r *rig) equal(what string, got, want any) {
-	r.t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		r.t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func (r *rig) imports() *importer.Report {
-	r.t.Helper()
-	report, err := importFrom(r.Archive, r.dir, importer.Options{Force: true})
-	r.ok(err)
-	return report
-}
-
-func (r *rig) verdict() importer.Verdict {
-	r.t.Helper()
-	verdict, err := r.Verify(ctx, nil)
-	r.ok(err)
-	return verdict
-}
+func (r *rig) path(id archive.LogID) string { return r.Logs().Path(id) }
 
 func (r *rig) sound() {
-	r.t.Helper()
+	r.T.Helper()
 	verdict := r.verdict()
-	r.equal("findings", slices.Concat(verdict.Damage, verdict.Notes), "[]")
+	must.Empty(r.T, "findings", slices.Concat(verdict.Damage, verdict.Notes))
 }
 
 func (r *rig) repair() importer.Verdict {
-	r.t.Helper()
-	after, err := r.Repair(ctx, r.verdict(), func() error {
-		_, err := importFrom(r.Archive, r.dir, importer.Options{})
-		return err
-	})
-	r.ok(err)
-	r.equal("damage after a repair", after.Damage, "[]")
-	r.equal("verdict after a repair", r.verdict(), after)
+	r.T.Helper()
+	after := must.Get(r.Repair(ctx, r.verdict(), func() error { return plainImport(r.Archive, r.Dir) }))
+	must.Empty(r.T, "damage after a repair", after.Damage)
+	must.Equal(r.T, "verdict after a repair", r.verdict(), after)
 	return after
-}
-
-func (r *rig) find(id string) query.Conversation {
-	r.t.Helper()
-	found, err := r.Find(ctx, id)
-	r.ok(err)
-	return found
-}
-
-func (r *rig) list() []query.Conversation {
-	r.t.Helper()
-	list, err := r.List(ctx, query.Filter{}, query.Page{WithEmpty: true})
-	r.ok(err)
-	return list
 }
 
 // hits returns the source ids of what a search finds, sorted.
 func (r *rig) hits(words string) (ids []string) {
-	r.t.Helper()
-	result, err := r.Search(ctx, query.SearchRequest{Query: words})
-	r.ok(err)
-	for _, hit := range result.Hits {
+	for _, hit := range r.Hits(words) {
 		ids = append(ids, hit.SourceID)
 	}
 	slices.Sort(ids)
@@ -148,24 +82,21 @@ func forgetText(a query.Archive, text string) error {
 	return err
 }
 
-func (r *rig) path(id archive.LogID) string { return r.Archive.Archive.Path(id) }
-
-func (r *rig) logs() []archive.LogID {
-	sizes, err := r.Archive.Archive.Sizes()
-	r.ok(err)
+func (r *rig) logIDs() []archive.LogID {
+	sizes := must.Get(r.Logs().Sizes())
 	return slices.SortedFunc(maps.Keys(sizes), func(a, b archive.LogID) int { return strings.Compare(a.Name+a.Writer, b.Name+b.Writer) })
 }
 
 func (r *rig) storeLog() archive.LogID {
-	logs := r.logs()
+	logs := r.logIDs()
 	return logs[slices.IndexFunc(logs, archive.LogID.IsStore)]
 }
 
 // state describes logs, catalog and index, leaving out clocks and offsets.
 func (r *rig) state(words ...string) string {
-	r.t.Helper()
+	r.T.Helper()
 	var state strings.Builder
-	for _, c := range r.list() {
+	for _, c := range r.All() {
 		c.RemovedAt = c.StartedAt
 		line, _ := json.Marshal(c)
 		fmt.Fprintln(&state, string(line))
@@ -173,11 +104,10 @@ func (r *rig) state(words ...string) string {
 	for _, word := range words {
 		fmt.Fprintln(&state, word, r.hits(word))
 	}
-	for _, id := range r.logs() {
-		log, err := r.Archive.Archive.Open(id)
-		r.ok(err)
+	for _, id := range r.logIDs() {
+		log := must.Get(r.Logs().Open(id))
 		fmt.Fprintln(&state, id.Name, "generation", log.Header.Generation, "torn", log.Size-log.Length)
-		r.ok(log.Replay(ctx, archive.Visitor{
+		must.Do(log.Replay(ctx, archive.Visitor{
 			Commit: func(c archive.Commit, _ []archive.TableRows) { fmt.Fprintln(&state, " ", c.Revision, c.Fingerprint) },
 			Snapshot: func(s archive.Snapshot) {
 				fmt.Fprintln(&state, " snapshot", s.Number, s.Revision, s.Partial, s.Counters)
@@ -190,47 +120,30 @@ func (r *rig) state(words ...string) string {
 	return state.String()
 }
 
-// files is a folder's content by relative path.
-type files map[string][]byte
-
-func readFiles(t *testing.T, dir string) files {
-	all := files{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			all[path], err = os.ReadFile(filepath.Join(dir, path))
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
-}
-
 // putBack makes the home as it was. It keeps its path, and so its writer.
-func (r *rig) putBack(saved files) {
-	r.ok(os.RemoveAll(r.home))
+func (r *rig) putBack(saved map[string]string) {
+	must.Do(os.RemoveAll(r.Home))
 	r.put(saved, "")
 }
 
-func (r *rig) put(saved files, prefix string) {
-	for name, data := range saved {
-		if path := filepath.Join(r.home, name); strings.HasPrefix(name, prefix) {
-			r.ok(os.MkdirAll(filepath.Dir(path), 0o700))
-			r.ok(os.WriteFile(path, data, 0o600))
+func (r *rig) put(saved map[string]string, prefix string) {
+	for name, text := range saved {
+		if strings.HasPrefix(name, prefix) {
+			must.Write(filepath.Join(r.Home, name), text)
 		}
 	}
 }
 
+const frameMagic = "\x28\xb5\x2f\xfd"
+
 // traces returns the files in a folder that hold a text, as it is or in any frame, however damaged the rest.
-func traces(t *testing.T, dir, text string) (holders []string) {
+func traces(dir, text string) (holders []string) {
 	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.IgnoreChecksum(true))
 	defer decoder.Close()
-	magic := []byte("\x28\xb5\x2f\xfd")
-	for name, data := range readFiles(t, dir) {
-		all := slices.Clone(data)
-		for frame := range bytes.SplitSeq(data, magic) {
-			unpacked, _ := decoder.DecodeAll(slices.Concat(magic, frame), nil)
+	for name, data := range must.ReadAll(dir) {
+		all := []byte(data)
+		for frame := range strings.SplitSeq(data, frameMagic) {
+			unpacked, _ := decoder.DecodeAll([]byte(frameMagic+frame), nil)
 			all = append(all, unpacked...)
 		}
 		if bytes.Contains(all, []byte(text)) {
@@ -241,10 +154,10 @@ func traces(t *testing.T, dir, text string) (holders []string) {
 }
 
 func (r *rig) noTrace(words ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	for _, word := range words {
-		r.equal("hits for "+word, r.hits(word), "[]")
-		r.equal("files with "+word, traces(r.t, r.home, word), "[]")
+		must.Empty(r.T, "hits for "+word, r.hits(word))
+		must.Empty(r.T, "files with "+word, traces(r.Home, word))
 	}
 }
 

@@ -13,14 +13,16 @@ import (
 
 	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 )
 
 func TestImportsRebuildAndSearchesAtOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	store := goosetest.Create(t, r.dir)
+	store := goosetest.Create(t, r.Dir)
 	const rounds, perRound = 4, 3
 	for round := 1; round <= rounds; round++ {
 		for range perRound {
@@ -29,12 +31,12 @@ func TestImportsRebuildAndSearchesAtOnce(t *testing.T) {
 		var writers, readers errgroup.Group
 		done := make(chan struct{})
 		for range 2 {
-			readers.Go(func() error { return searchUntil(done, r.home, (round-1)*perRound, round*perRound) })
+			readers.Go(func() error { return searchUntil(done, r.Home, (round-1)*perRound, round*perRound) })
 		}
-		writers.Go(func() error { return operations["import"](openHome(r.home), r.dir) })
+		writers.Go(func() error { return operations["import"](archivetest.Open(r.Home), r.Dir) })
 		for _, operation := range []string{"import", "rebuild"} {
 			writers.Go(func() error {
-				if output, err := child("victim", operation, r.home, r.dir, "0 0").CombinedOutput(); err != nil {
+				if output, err := child("victim", operation, r.Home, r.Dir, "0 0").CombinedOutput(); err != nil {
 					return fmt.Errorf("%s: %w: %s", operation, err, output)
 				}
 				return nil
@@ -42,11 +44,11 @@ func TestImportsRebuildAndSearchesAtOnce(t *testing.T) {
 		}
 		err := writers.Wait()
 		close(done)
-		r.ok(readers.Wait())
-		r.ok(err)
+		must.Do(readers.Wait())
+		must.Do(err)
 	}
-	r.equal("revisions, with one of the store's own rows", r.verdict().Revisions, rounds*perRound+1)
-	r.equal("hits", len(r.hits("apple")), rounds*perRound)
+	must.Equal(t, "revisions, with one of the store's own rows", r.verdict().Revisions, rounds*perRound+1)
+	must.Equal(t, "hits", len(r.hits("apple")), rounds*perRound)
 	r.sound()
 }
 
@@ -54,20 +56,20 @@ func TestImportsRebuildAndSearchesAtOnce(t *testing.T) {
 func TestSearchesDuringForgets(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	goosetest.Create(t, r.dir).Chat("Chat", "apple "+secret, "ok")
+	goosetest.Create(t, r.Dir).Chat("Chat", "apple "+secret, "ok")
 	r.imports()
 	var readers errgroup.Group
 	done := make(chan struct{})
 	for range 2 {
-		readers.Go(func() error { return searchUntil(done, r.home, 1, 1) })
+		readers.Go(func() error { return searchUntil(done, r.Home, 1, 1) })
 	}
 	var err error
 	for i := 0; i < 10 && err == nil; i++ {
-		err = child("victim", "forget text", r.home, r.dir, "0 0").Run()
+		err = child("victim", "forget text", r.Home, r.Dir, "0 0").Run()
 	}
 	close(done)
-	r.ok(readers.Wait())
-	r.ok(err)
+	must.Do(readers.Wait())
+	must.Do(err)
 	r.noTrace(secret)
 	r.sound()
 }
@@ -75,7 +77,7 @@ func TestSearchesDuringForgets(t *testing.T) {
 // searchUntil must see an import whole or not at all.
 func searchUntil(done chan struct{}, home string, before, after int) error {
 	for {
-		result, err := openHome(home).Search(ctx, query.SearchRequest{Query: "apple"})
+		result, err := archivetest.Open(home).Search(ctx, query.SearchRequest{Query: "apple"})
 		if err != nil {
 			return err
 		} else if n := len(result.Hits); n != before && n != after {
@@ -122,25 +124,25 @@ func busyGoose(dir string) {
 func TestImportWhileGooseWritesAndCheckpoints(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	store := goosetest.Create(t, r.dir)
+	store := goosetest.Create(t, r.Dir)
 	for range 4 {
 		store.NewSession(goosetest.Session{})
 	}
 	store.Close()
 	var complaints strings.Builder
-	writer := child("goose", r.dir)
+	writer := child("goose", r.Dir)
 	writer.Stderr = &complaints
 	stop, _ := writer.StdinPipe()
 	output, _ := writer.StdoutPipe()
-	r.ok(writer.Start())
+	must.Do(writer.Start())
 	defer stop.Close()
-	_, err := bufio.NewReader(output).ReadString('\n')
-	r.ok(err)
+	must.Get(bufio.NewReader(output).ReadString('\n'))
 	const snapshots = 15
 	for changes, tries := 0, 0; changes < snapshots && tries < 1000; tries++ {
-		report, err := importFrom(r.Archive, r.dir, importer.Options{Force: true, Probe: changes%2 == 1})
-		r.ok(err)
-		if r.equal("faults", fmt.Sprint(report.Stores[0].Error, report.Skipped), "[]"); report.Unchanged == 0 {
+		report := r.Take(importer.Options{Force: true, Probe: changes%2 == 1})
+		must.Equal(t, "the store's fault", report.Stores[0].Error, "")
+		must.Empty(t, "skipped", report.Skipped)
+		if report.Unchanged == 0 {
 			changes++
 		}
 	}
@@ -148,14 +150,12 @@ func TestImportWhileGooseWritesAndCheckpoints(t *testing.T) {
 	if err := writer.Wait(); err != nil {
 		t.Fatalf("the writer failed: %v: %s", err, &complaints)
 	}
-	histories, err := r.Archive.Archive.StoreHistories(ctx)
-	r.ok(err)
-	r.equal("snapshots", len(histories[0].Snapshots), snapshots)
+	histories := must.Get(r.Logs().StoreHistories(ctx))
+	must.Equal(t, "snapshots", len(histories[0].Snapshots), snapshots)
 	for i := range histories[0].Snapshots {
 		turns := map[string]int{}
 		for _, record := range histories[0].SessionsAt(i) {
-			transcript, err := r.Open(ctx, archive.LogID{Name: record.Log}.Short(), query.Version{Revision: record.Revision})
-			r.ok(err)
+			transcript := must.Get(r.Open(ctx, archive.LogID{Name: record.Log}.Short(), query.Version{Revision: record.Revision}))
 			turns[transcript.Settings.Title]++
 			turns[transcript.Read(len(transcript.Entries)-1, len(transcript.Entries))[0].Blocks[0].Text]++
 			transcript.Close()

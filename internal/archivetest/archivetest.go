@@ -2,6 +2,7 @@
 package archivetest
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -39,10 +40,11 @@ type Rig struct {
 	Home, Dir string
 }
 
-// New returns a rig whose two folders, not made yet, lie side by side.
+// New returns a rig with an empty home. Dir lies beside that, and is not made yet.
 func New(t *testing.T) *Rig {
 	root := t.TempDir()
 	home := filepath.Join(root, "archive")
+	must.Do(os.Mkdir(home, 0o700))
 	return &Rig{Archive: Open(home), T: t, Home: home, Dir: filepath.Join(root, "sessions")}
 }
 

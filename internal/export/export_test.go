@@ -13,51 +13,27 @@ import (
 	"strings"
 	"testing"
 
-	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
 var formats = []Format{Markdown, HTML, JSON, JSONLines}
 
-// rig is an archive that follows one sessions folder.
-type rig struct {
-	*testing.T
-	archive query.Archive
-	folder  string
-}
-
-func newRig(t *testing.T) rig {
-	folder := t.TempDir()
-	t.Setenv("HANSARD_GOOSE_DIR", folder)
-	t.Setenv("HANSARD_GOOSE_DB", "")
-	return rig{t, query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: t.TempDir()}, Sources: []sources.Source{goose.Source{}}}}, folder}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func (r rig) take() {
-	must(r.archive.Import(r.Context(), importer.Options{Sources: r.archive.Sources}))
-}
+type rig struct{ *archivetest.Rig }
 
 // export writes everything if it is given no id.
 func (r rig) export(options Options, ids ...string) string {
 	if ids == nil {
-		for _, c := range Roots(must(r.archive.List(r.Context(), query.Filter{}, query.Page{}))) {
+		for _, c := range Roots(must.Get(r.List(r.T.Context(), query.Filter{}, query.Page{}))) {
 			ids = append(ids, c.ID)
 		}
 	}
 	var out strings.Builder
-	must(Write(r.Context(), &out, r.archive, options, ids...))
+	must.Get(Write(r.T.Context(), &out, r.Archive, options, ids...))
 	return out.String()
 }
 
@@ -66,13 +42,13 @@ var attached = regexp.MustCompile(`(?:base64,|"data":")([A-Za-z0-9+/=]+)`)
 // unpacked adds the content of each attachment to an export.
 func unpacked(text string) string {
 	for _, match := range attached.FindAllStringSubmatch(text, -1) {
-		text += string(must(base64.StdEncoding.DecodeString(match[1])))
+		text += string(must.Get(base64.StdEncoding.DecodeString(match[1])))
 	}
 	return text
 }
 
 func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
-	r := newRig(t)
+	r := rig{archivetest.New(t)}
 	var planted []string
 	key := func(place string) string {
 		planted = append(planted, "FAKE7FAKE8FAKE9FAKEFAKE"+place)
@@ -83,7 +59,7 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 		return password
 	}
 	block := func(layout string, args ...any) goosetest.Block { return goosetest.Block(fmt.Sprintf(layout, args...)) }
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	id := store.NewSession(goosetest.Session{
 		Title: key("TITLE"), Folder: "/home/" + key("FOLDER"),
 		ExtensionData: `{"enabled_extensions.v0":{"extensions":[{"name":"x","cmd":"run ` + key("CMD") + `","args":["NEVER"],"uri":"http://NEVER","envs":{"A":"NEVER"}}]}}`,
@@ -100,7 +76,7 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 				block(`{"type":"resource_link","uri":"https://example.com/?token=%s","name":"link"}`, named("abcdef123456xyz")))))
 	store.NewSession(goosetest.Session{Title: key("CHILD"), Parent: id}, goosetest.User(goosetest.Text(key("DELEGATED"))))
 	store.Exec(`UPDATE sessions SET recipe_json = ?, user_recipe_values_json = '{"pin":"NEVER"}'`, `{"title":"Deploy NEVER","instructions":"use NEVER"}`)
-	r.take()
+	r.Take(importer.Options{})
 
 	for _, format := range formats {
 		masked, revealed := unpacked(r.export(Options{Format: format}, id)), unpacked(r.export(Options{Format: format, Reveal: true}, id))
@@ -141,7 +117,7 @@ func checkLines(t *testing.T, text string) (sessions []exported) {
 	sum, messages := sha256.New(), 0
 	for line := range strings.Lines(text) {
 		var record exported
-		must(0, json.Unmarshal([]byte(line), &record))
+		must.Do(json.Unmarshal([]byte(line), &record))
 		switch record.Type {
 		case "session":
 			sessions, messages = append(sessions, record), 0
@@ -162,15 +138,15 @@ func checkLines(t *testing.T, text string) (sessions []exported) {
 }
 
 func TestEveryStoreExportsWholeAndInert(t *testing.T) {
-	folders := must(filepath.Glob(goosetest.Testdata(t, "stores", "*", "data", "sessions")))
+	folders := must.Get(filepath.Glob(goosetest.Testdata(t, "stores", "*", "data", "sessions")))
 	for _, name := range []string{"10-block-shapes", "12-one-bad-row/step2", "14-fork-and-child", "16-legacy-damaged", "17-legacy-generations", "18-awkward-text"} {
 		folders = append(folders, goosetest.Testdata(t, "cases", name))
 	}
 	for _, folder := range folders {
 		t.Run(strings.TrimPrefix(folder, goosetest.Testdata(t)), func(t *testing.T) {
-			r := newRig(t)
-			goosetest.Replace(t, r.folder, folder)
-			r.take()
+			r := rig{archivetest.New(t)}
+			goosetest.Replace(t, r.Dir, folder)
+			r.Take(importer.Options{})
 			texts := map[Format]string{}
 			for _, format := range formats {
 				if texts[format] = r.export(Options{Format: format}); terminal.Clean(texts[format]) != texts[format] {
@@ -180,9 +156,9 @@ func TestEveryStoreExportsWholeAndInert(t *testing.T) {
 			checkMarkdown(t, texts[Markdown], true)
 			checkHTML(t, texts[HTML])
 			var document struct{ Conversations []exported }
-			must(0, json.Unmarshal([]byte(texts[JSON]), &document))
+			must.Do(json.Unmarshal([]byte(texts[JSON]), &document))
 			sessions := checkLines(t, texts[JSONLines])
-			for _, c := range must(r.archive.List(t.Context(), query.Filter{}, query.Page{})) {
+			for _, c := range must.Get(r.List(t.Context(), query.Filter{}, query.Page{})) {
 				i := slices.IndexFunc(sessions, func(session exported) bool { return session.ID == c.ID })
 				if i < 0 || len(document.Conversations[i].Transcript) < c.Messages ||
 					strings.Count(texts[Markdown], "**Id:** "+c.ID) != 1 || strings.Count(texts[HTML], `id="c-`+c.ID) != 1 {
@@ -194,15 +170,15 @@ func TestEveryStoreExportsWholeAndInert(t *testing.T) {
 }
 
 func TestErasedTurnsChildrenAndAttachments(t *testing.T) {
-	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	r := rig{archivetest.New(t)}
+	store := goosetest.Create(t, r.Dir)
 	id := store.Chat("Parent", "erased prompt", "reply")
 	child := store.NewSession(goosetest.Session{Parent: id}, goosetest.User(goosetest.Text("delegated work")))
 	store.NewSession(goosetest.Session{Parent: child}, goosetest.User(goosetest.Text("grandchild work")))
-	r.take()
+	r.Take(importer.Options{})
 	store.Clear(id)
 	store.Append(id, goosetest.User(goosetest.Text("later prompt"), goosetest.Image([]byte("picture bytes"))))
-	r.take()
+	r.Take(importer.Options{})
 	for _, format := range formats {
 		for options, want := range map[Options][4]bool{
 			{Format: format}:                                      {true, true, true, true},
@@ -233,17 +209,17 @@ func (w *countingWriter) Write(data []byte) (int, error) {
 }
 
 func TestOutputIsStreamedAndAFailureStopsIt(t *testing.T) {
-	r := newRig(t)
-	id := goosetest.Create(t, r.folder).NewSession(goosetest.Session{},
+	r := rig{archivetest.New(t)}
+	id := goosetest.Create(t, r.Dir).NewSession(goosetest.Session{},
 		slices.Repeat([]goosetest.Message{goosetest.User(goosetest.Text(strings.Repeat("word ", 8000)))}, 40)...)
-	r.take()
+	r.Take(importer.Options{})
 	for _, format := range formats {
-		totals, err := Write(t.Context(), &countingWriter{}, r.archive, Options{Format: format}, id)
+		totals, err := Write(t.Context(), &countingWriter{}, r.Archive, Options{Format: format}, id)
 		if !errors.Is(err, errFull) || totals.Messages > 5 {
 			t.Errorf("%s read %d messages, and then: %v", format, totals.Messages, err)
 		}
 		var out bytes.Buffer
-		if _, err := Write(t.Context(), &out, r.archive, Options{Format: format}, "nobody"); !errors.Is(err, query.ErrNotFound) || out.Len() > 0 {
+		if _, err := Write(t.Context(), &out, r.Archive, Options{Format: format}, "nobody"); !errors.Is(err, query.ErrNotFound) || out.Len() > 0 {
 			t.Errorf("%s wrote %q for an unknown id, and then: %v", format, &out, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"hansard/archive"
+	"hansard/internal/must"
 	"hansard/internal/query"
 )
 
@@ -23,28 +24,28 @@ func TestForgettingCleansAMachineThatIsGone(t *testing.T) {
 	gone.sync()
 	laptop.sync()
 	laptop.forget("Diary")
-	equal(t, "objects replaced", laptop.sync().Replaced, 1)
-	equal(t, "the remote has it", strings.Contains(f.text(), "Diary"), false)
+	must.Equal(t, "objects replaced", laptop.sync().Replaced, 1)
+	must.Equal(t, "the remote has it", strings.Contains(f.text(), "Diary"), false)
 	fresh := f.join()
 	fresh.sync()
 	fresh.sameLogs(laptop)
 	fresh.verify()
-	equal(t, "conversations", fresh.summary(), "Apples:2")
+	must.Equal(t, "conversations", fresh.summary(), "Apples:2")
 }
 
 func TestForgettingReachesACopyThatWasNotYetPulled(t *testing.T) {
 	f := newFleet(t)
 	laptop, old := f.join(), f.join()
-	old.store = laptop.store
+	old.Dir = laptop.Dir
 	laptop.chat("Diary")
 	old.load()
 	old.sync()
 	laptop.forget("Diary")
 	laptop.sync()
-	equal(t, "the remote has it", strings.Contains(f.text(), "Diary"), false)
-	equal(t, "logs pulled again", laptop.sync().Pulled.Logs, 0)
+	must.Equal(t, "the remote has it", strings.Contains(f.text(), "Diary"), false)
+	must.Equal(t, "logs pulled again", laptop.sync().Pulled.Logs, 0)
 	old.sync()
-	equal(t, "conversations", laptop.summary()+old.summary(), "")
+	must.Equal(t, "conversations", laptop.summary()+old.summary(), "")
 }
 
 func TestALargeTombstoneTravelsAndIsMended(t *testing.T) {
@@ -54,13 +55,13 @@ func TestALargeTombstoneTravelsAndIsMended(t *testing.T) {
 	for i := range 100_000 {
 		large.Keys = append(large.Keys, archive.TombstoneKey(fmt.Sprint(i)))
 	}
-	check(laptop.Locked(t.Context(), func() error { return laptop.Archive.Archive.AddTombstone(large.Encode()) }))
-	equal(t, "tombstones sent by a pull", laptop.run(Options{Pull: true}).Pushed.Tombstones, 0)
+	must.Do(laptop.Locked(t.Context(), func() error { return laptop.Logs().AddTombstone(large.Encode()) }))
+	must.Equal(t, "tombstones sent by a pull", laptop.run(Options{Pull: true}).Pushed.Tombstones, 0)
 	laptop.sync()
-	flip(must(filepath.Glob(filepath.Join(f.place.URL, "tombstones", "*")))[0], -1)
+	must.Flip(must.Get(filepath.Glob(filepath.Join(f.place.URL, "tombstones", "*")))[0], -1)
 	wantProblem(t, server.try(both), "is altered")
 	laptop.run(Options{Audit: true, Repair: true})
-	equal(t, "tombstones applied", server.sync().Pulled.Tombstones, 1)
+	must.Equal(t, "tombstones applied", server.sync().Pulled.Tombstones, 1)
 }
 
 // Whatever the machines do, and wherever their syncs are cut short, they end with all that was not forgotten, once.
@@ -101,7 +102,7 @@ type chat struct {
 }
 
 func (h *history) step(step int, home *home) {
-	titles, listed := slices.Sorted(maps.Keys(h.chats)), home.list()
+	titles, listed := slices.Sorted(maps.Keys(h.chats)), home.All()
 	switch choice := h.IntN(20); {
 	case choice < 3 || len(titles) == 0:
 		title := fmt.Sprintf("Chat%03d", step)
@@ -125,7 +126,7 @@ func (h *history) step(step int, home *home) {
 		h.interruptedSync(home)
 	default:
 		pull := h.IntN(3) > 0 && !home.remote.PushOnly
-		equal(h.t, "seceded", home.try(Options{Push: !pull || h.IntN(3) > 0, Pull: pull}).Seceded, false)
+		must.Equal(h.t, "seceded", home.try(Options{Push: !pull || h.IntN(3) > 0, Pull: pull}).Seceded, false)
 	}
 }
 
@@ -139,7 +140,7 @@ func (h *history) interruptedSync(home *home) {
 		}
 	}})
 	if ctx.Err() == nil {
-		check(err)
+		must.Do(err)
 	}
 }
 
@@ -154,23 +155,23 @@ func (h *history) checkSettled() {
 	fresh := h.join()
 	fresh.sync()
 	for _, home := range []*home{h.homes[0], h.homes[1], fresh} {
-		equal(h.t, "conversations", home.summary(), strings.Join(want, " "))
+		must.Equal(h.t, "conversations", home.summary(), strings.Join(want, " "))
 		home.verify()
 		for _, word := range h.banned {
-			equal(h.t, "hits for "+word, home.hits(word), 0)
+			must.Equal(h.t, "hits for "+word, len(home.Hits(word)), 0)
 		}
 	}
 	for _, home := range h.homes {
 		report := home.sync()
-		equal(h.t, "what a further sync moves", report.Sent+report.Pulled.Bytes, 0)
+		must.Equal(h.t, "what a further sync moves", report.Sent+report.Pulled.Bytes, 0)
 		home.run(Options{Audit: true})
 	}
 	text := h.text()
 	for _, word := range h.banned {
-		equal(h.t, "the remote has "+word, strings.Contains(text, word), false)
+		must.Equal(h.t, "the remote has "+word, strings.Contains(text, word), false)
 	}
 	for _, said := range h.said {
-		equal(h.t, "the remote has "+said[1], strings.Contains(text, said[1]), !h.chats[said[0]].forgotten)
+		must.Equal(h.t, "the remote has "+said[1], strings.Contains(text, said[1]), !h.chats[said[0]].forgotten)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"filippo.io/age"
 
 	"hansard/internal/durable"
+	"hansard/internal/must"
 )
 
 func TestLostStateIsReadFromTheRemote(t *testing.T) {
@@ -23,15 +24,15 @@ func TestLostStateIsReadFromTheRemote(t *testing.T) {
 		h.sync()
 		h.loseState()
 		report := h.sync()
-		equal(t, "bytes sent again", report.Sent, 0)
-		equal(t, "seceded", report.Seceded, false)
+		must.Equal(t, "bytes sent again", report.Sent, 0)
+		must.Equal(t, "seceded", report.Seceded, false)
 
 		// The store confirmed an object, and the machine died while it noted that.
 		h.turn(id, "More")
 		h.sync()
 		journal := h.remote.path(journalSuffix)
-		check(os.Truncate(journal, must(os.Stat(journal)).Size()-9))
-		equal(t, "bytes sent after a torn journal", h.sync().Sent, 0)
+		must.Do(os.Truncate(journal, must.Get(os.Stat(journal)).Size()-9))
+		must.Equal(t, "bytes sent after a torn journal", h.sync().Sent, 0)
 	}
 }
 
@@ -39,23 +40,23 @@ func TestOffsetsWaitForTheStore(t *testing.T) {
 	f := newFleet(t)
 	laptop := f.join()
 	laptop.chat("Apples")
-	obstacle := filepath.Join(f.place.URL, "machines", laptop.Archive.Archive.Writer())
+	obstacle := filepath.Join(f.place.URL, "machines", laptop.Logs().Writer())
 	_, err := laptop.remote.Sync(t.Context(), laptop.Archive, Options{Push: true, Progress: func(string, int, int) {
-		check(errors.Join(os.Mkdir(filepath.Dir(obstacle), 0o700), os.WriteFile(obstacle, nil, 0o600)))
+		must.Do(errors.Join(os.Mkdir(filepath.Dir(obstacle), 0o700), os.WriteFile(obstacle, nil, 0o600)))
 	}})
-	equal(t, "the upload failed", err != nil, true)
-	equal(t, "the fault is kept", laptop.remote.Status().Fault != "", true)
-	check(os.Remove(obstacle))
-	equal(t, "logs pushed afterwards", laptop.sync().Pushed.Logs, 2)
-	equal(t, "the fault", laptop.remote.Status().Fault, "")
+	must.Equal(t, "the upload failed", err != nil, true)
+	must.Equal(t, "the fault is kept", laptop.remote.Status().Fault != "", true)
+	must.Do(os.Remove(obstacle))
+	must.Equal(t, "logs pushed afterwards", laptop.sync().Pushed.Logs, 2)
+	must.Equal(t, "the fault", laptop.remote.Status().Fault, "")
 }
 
 func TestOnlyCommittedBytesArePushed(t *testing.T) {
 	f := newFleet(t)
 	laptop, server := f.join(), f.join()
 	id := laptop.chat("Apples")
-	path := laptop.Archive.Archive.Path(laptop.logOf("Apples"))
-	check(os.WriteFile(path, append(must(os.ReadFile(path)), "a torn write"...), 0o600))
+	path := laptop.Logs().Path(laptop.logOf("Apples"))
+	must.Do(os.WriteFile(path, append(must.Get(os.ReadFile(path)), "a torn write"...), 0o600))
 	laptop.sync()
 	laptop.turn(id, "More")
 	laptop.sync()
@@ -77,10 +78,10 @@ func TestAFullDiskDuringAPull(t *testing.T) {
 	}
 	_, err := server.remote.Sync(t.Context(), server.Archive, both)
 	durable.Fault = nil
-	equal(t, "the error names the cause", errors.Is(err, full), true)
+	must.Equal(t, "the error names the cause", errors.Is(err, full), true)
 	server.sync()
 	server.sameLogs(laptop)
-	equal(t, "conversations", server.summary(), "Apples:2")
+	must.Equal(t, "conversations", server.summary(), "Apples:2")
 }
 
 func TestACopiedHomeWritesItsOwnPrefix(t *testing.T) {
@@ -89,19 +90,19 @@ func TestACopiedHomeWritesItsOwnPrefix(t *testing.T) {
 	id := laptop.chat("Apples")
 	laptop.sync()
 	laptop.turn(id, "Not yet pushed")
-	copied := f.homeAt(t.TempDir())
-	check(os.CopyFS(copied.path(), os.DirFS(laptop.path())))
-	copied.remote = must(Find(copied.path(), "shared"))
+	copied := f.newHome()
+	must.Do(os.CopyFS(copied.Home, os.DirFS(laptop.Home)))
+	copied.remote = must.Get(Find(copied.Home, "shared"))
 	copied.chat("Pears")
 	copied.sync()
-	equal(t, "objects under the original's prefix", len(f.objects(laptop.Archive.Archive.Writer())), 1)
-	equal(t, "objects under the copy's", len(f.objects(copied.Archive.Archive.Writer())), 1)
+	must.Equal(t, "objects under the original's prefix", len(f.objects(laptop.Logs().Writer())), 1)
+	must.Equal(t, "objects under the copy's", len(f.objects(copied.Logs().Writer())), 1)
 
 	laptop.turn(id, "More")
-	equal(t, "the original seceded", laptop.sync().Seceded, false)
+	must.Equal(t, "the original seceded", laptop.sync().Seceded, false)
 	copied.sync()
 	copied.sameLogs(laptop)
-	equal(t, "conversations", copied.summary(), "Apples:6 Pears:2")
+	must.Equal(t, "conversations", copied.summary(), "Apples:6 Pears:2")
 }
 
 // A clone has the same machine id and path. To hansard that is a home put back from a backup.
@@ -114,23 +115,23 @@ func TestACloneStepsAside(t *testing.T) {
 		}
 		id := laptop.chat("Apples")
 		laptop.sync()
-		backup, first := filepath.Join(t.TempDir(), "backup"), laptop.Archive.Archive.Writer()
-		check(os.CopyFS(backup, os.DirFS(laptop.path())))
+		backup, first := filepath.Join(t.TempDir(), "backup"), laptop.Logs().Writer()
+		must.Do(os.CopyFS(backup, os.DirFS(laptop.Home)))
 		laptop.turn(id, "Said on the original")
 		laptop.sync()
 
-		check(errors.Join(os.RemoveAll(laptop.path()), os.Rename(backup, laptop.path())))
+		must.Do(errors.Join(os.RemoveAll(laptop.Home), os.Rename(backup, laptop.Home)))
 		laptop.store.Truncate(id, 2)
 		laptop.turn(id, "Said on the clone")
-		equal(t, "seceded", laptop.sync().Seceded, true)
-		equal(t, "objects under the shared prefix", len(f.objects(first)), 2)
-		equal(t, "seceded again", laptop.sync().Seceded, false)
+		must.Equal(t, "seceded", laptop.sync().Seceded, true)
+		must.Equal(t, "objects under the shared prefix", len(f.objects(first)), 2)
+		must.Equal(t, "seceded again", laptop.sync().Seceded, false)
 		laptop.turn(id, "Said later")
 		laptop.sync()
 		reader.sync()
-		equal(t, "conversations", reader.summary(), "Apples:6")
-		equal(t, "hits for the original's turn", reader.hits("original"), 1)
-		equal(t, "hits for the clone's turn", reader.hits("clone"), 1)
+		must.Equal(t, "conversations", reader.summary(), "Apples:6")
+		must.Equal(t, "hits for the original's turn", len(reader.Hits("original")), 1)
+		must.Equal(t, "hits for the clone's turn", len(reader.Hits("clone")), 1)
 		laptop.verify()
 		reader.verify()
 	}
@@ -143,12 +144,12 @@ func TestSinceHoldsBackOldLogsAndTheirStore(t *testing.T) {
 	laptop.store.Now = laptop.store.Now.AddDate(0, 1, 0)
 	recent := Options{Push: true, Pull: true, Since: laptop.store.Now.Add(-time.Hour)}
 	laptop.chat("Pears")
-	equal(t, "recent logs pushed", laptop.run(recent).Pushed.Logs, 1)
-	equal(t, "other logs pushed", laptop.sync().Pushed.Logs, 2)
-	equal(t, "recent logs pulled", server.run(recent).Pulled.Logs, 1)
-	equal(t, "conversations", server.summary(), "Pears:2")
+	must.Equal(t, "recent logs pushed", laptop.run(recent).Pushed.Logs, 1)
+	must.Equal(t, "other logs pushed", laptop.sync().Pushed.Logs, 2)
+	must.Equal(t, "recent logs pulled", server.run(recent).Pulled.Logs, 1)
+	must.Equal(t, "conversations", server.summary(), "Pears:2")
 	server.verify()
-	equal(t, "other logs pulled", server.sync().Pulled.Logs, 2)
+	must.Equal(t, "other logs pulled", server.sync().Pulled.Logs, 2)
 	server.sameLogs(laptop)
 }
 
@@ -158,13 +159,13 @@ func TestADryRunSaysWhatWouldMove(t *testing.T) {
 	laptop.chat("Apples")
 	laptop.sync()
 	server.chat("Pears")
-	remote, logs := files(f.place.URL), server.logs()
+	remote, logs := must.ReadAll(f.place.URL), server.logFiles()
 	planned := server.run(Options{Push: true, Pull: true, DryRun: true})
-	equal(t, "nothing changed", maps.Equal(files(f.place.URL), remote) && maps.Equal(server.logs(), logs), true)
+	must.Equal(t, "nothing changed", maps.Equal(must.ReadAll(f.place.URL), remote) && maps.Equal(server.logFiles(), logs), true)
 	done := server.sync()
-	equal(t, "pushed", planned.Pushed, done.Pushed)
-	equal(t, "pulled", planned.Pulled, done.Pulled)
-	equal(t, "logs pulled", done.Pulled.Logs, 2)
+	must.Equal(t, "pushed", planned.Pushed, done.Pushed)
+	must.Equal(t, "pulled", planned.Pulled, done.Pulled)
+	must.Equal(t, "logs pulled", done.Pulled.Logs, 2)
 }
 
 func TestTheRemoteMendsLogs(t *testing.T) {
@@ -174,24 +175,24 @@ func TestTheRemoteMendsLogs(t *testing.T) {
 		laptop.chat(title)
 	}
 	laptop.sync()
-	sound, path := laptop.logs(), func(title string) string { return laptop.Archive.Archive.Path(laptop.logOf(title)) }
+	sound, path := laptop.logFiles(), func(title string) string { return laptop.Logs().Path(laptop.logOf(title)) }
 	flipped := path("Plums")
-	check(errors.Join(os.Truncate(path("Pears"), 300), os.Remove(path("Apples"))))
-	flip(flipped, -30)
-	equal(t, "logs pulled", laptop.sync().Pulled.Logs, 2)
+	must.Do(errors.Join(os.Truncate(path("Pears"), 300), os.Remove(path("Apples"))))
+	must.Flip(flipped, -30)
+	must.Equal(t, "logs pulled", laptop.sync().Pulled.Logs, 2)
 	wantProblem(t, laptop.try(Options{Audit: true}), flipped+" differs")
 	laptop.run(Options{Audit: true, Repair: true})
-	equal(t, "the logs are as they were", maps.Equal(laptop.logs(), sound), true)
-	equal(t, "conversations", laptop.summary(), "Apples:2 Pears:2 Plums:2")
+	must.Equal(t, "the logs are as they were", maps.Equal(laptop.logFiles(), sound), true)
+	must.Equal(t, "conversations", laptop.summary(), "Apples:2 Pears:2 Plums:2")
 	laptop.verify()
 }
 
 func TestTheLogsMendTheRemote(t *testing.T) {
 	harms := map[string]func(path string){
-		"manifest altered": func(path string) { flip(path, 300) },
-		"body altered":     func(path string) { flip(path, -1) },
-		"cut":              func(path string) { check(os.Truncate(path, 100)) },
-		"removed":          func(path string) { check(os.Remove(path)) },
+		"manifest altered": func(path string) { must.Flip(path, 300) },
+		"body altered":     func(path string) { must.Flip(path, -1) },
+		"cut":              func(path string) { must.Do(os.Truncate(path, 100)) },
+		"removed":          func(path string) { must.Do(os.Remove(path)) },
 	}
 	for name, harm := range harms {
 		for _, stateLost := range []bool{false, true} {
@@ -207,7 +208,7 @@ func TestTheLogsMendTheRemote(t *testing.T) {
 				laptop.loseState()
 			}
 			wantProblem(t, fresh.try(both), filepath.Base(first)[:numberDigits])
-			equal(t, name+": a log without its start", fresh.summary(), "")
+			must.Equal(t, name+": a log without its start", fresh.summary(), "")
 			wantProblem(t, laptop.try(Options{Audit: true}), filepath.Base(first)[:numberDigits])
 			laptop.run(Options{Audit: true, Repair: true})
 			fresh.sync()
@@ -219,13 +220,13 @@ func TestTheLogsMendTheRemote(t *testing.T) {
 
 func TestAPostQuantumKey(t *testing.T) {
 	f := newFleet(t)
-	f.keys = must(parseKey(must(age.GenerateHybridIdentity()).String()))
+	f.keys = must.Get(parseKey(must.Get(age.GenerateHybridIdentity()).String()))
 	laptop, ci := f.join(), f.joinToPush()
 	ci.chat("Apples")
 	ci.sync()
 	laptop.sync()
 	laptop.sameLogs(ci)
-	equal(t, "conversations", laptop.summary(), "Apples:2")
+	must.Equal(t, "conversations", laptop.summary(), "Apples:2")
 }
 
 func TestALostLastObjectIsNoticed(t *testing.T) {
@@ -233,7 +234,7 @@ func TestALostLastObjectIsNoticed(t *testing.T) {
 	laptop := f.join()
 	laptop.chat("Apples")
 	laptop.sync()
-	check(os.RemoveAll(filepath.Join(f.place.URL, "machines")))
+	must.Do(os.RemoveAll(filepath.Join(f.place.URL, "machines")))
 	wantProblem(t, laptop.try(both), "is missing")
 }
 
@@ -256,17 +257,17 @@ func TestPulledDataIsNotTrusted(t *testing.T) {
 	f.plant(4, part{piece{Writer: writer, Log: name, From: -5, To: 5}, make([]byte, 10)})
 	f.plant(5, overwrite)
 	moved := f.objects(apples.Writer)[0]
-	check(os.WriteFile(filepath.Join(f.place.URL, "machines", writer, "0000000006"+filepath.Base(moved)[numberDigits:]), must(os.ReadFile(moved)), 0o600))
-	check(os.WriteFile(filepath.Join(f.place.URL, "machines", writer, ".DS_Store"), nil, 0o600))
+	must.Do(os.WriteFile(filepath.Join(f.place.URL, "machines", writer, "0000000006"+filepath.Base(moved)[numberDigits:]), must.Get(os.ReadFile(moved)), 0o600))
+	must.Do(os.WriteFile(filepath.Join(f.place.URL, "machines", writer, ".DS_Store"), nil, 0o600))
 
 	report := server.try(both)
 	for _, text := range []string{"no part of a log", "format 99", "does not fit at byte 0", "under another name"} {
 		wantProblem(t, report, text)
 	}
-	equal(t, "problems", len(report.Problems), 6)
+	must.Equal(t, "problems", len(report.Problems), 6)
 	server.sameLogs(laptop)
 	server.chat("Pears")
-	equal(t, "conversations", server.summary(), "Apples:2 Pears:2")
+	must.Equal(t, "conversations", server.summary(), "Apples:2 Pears:2")
 }
 
 func TestSyncsBesideImportsAndEachOther(t *testing.T) {
@@ -278,7 +279,9 @@ func TestSyncsBesideImportsAndEachOther(t *testing.T) {
 	for _, h := range []*home{laptop, laptop, server} {
 		group.Go(func() {
 			for range 10 {
-				equal(t, "seceded", h.sync().Seceded, false)
+				if h.sync().Seceded {
+					t.Error("a home took itself for a copy")
+				}
 			}
 		})
 	}
@@ -289,7 +292,7 @@ func TestSyncsBesideImportsAndEachOther(t *testing.T) {
 	laptop.sync()
 	server.sync()
 	server.sameLogs(laptop)
-	equal(t, "conversations", server.summary(), "Apples:22 Pears:2")
+	must.Equal(t, "conversations", server.summary(), "Apples:22 Pears:2")
 }
 
 func TestAFullManifestFitsTheHead(t *testing.T) {
@@ -305,6 +308,6 @@ func TestAFullManifestFitsTheHead(t *testing.T) {
 		}, []byte(random)}
 	}
 	o, packed, err := f.keys.pack(slot{strings.Repeat("e", machineLength), 1}, parts)
-	check(err)
-	equal(t, "pieces read from the head", len(must(f.keys.readManifest(o.objectID, packed[:min(maxHead, len(packed))])).Pieces), maxPieces)
+	must.Do(err)
+	must.Equal(t, "pieces read from the head", len(must.Get(f.keys.readManifest(o.objectID, packed[:min(maxHead, len(packed))])).Pieces), maxPieces)
 }

@@ -12,6 +12,7 @@ import (
 
 	"hansard/importer"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/restore"
 )
 
@@ -19,13 +20,13 @@ import (
 func series(t *testing.T) map[string][]string {
 	all := map[string][]string{}
 	step := regexp.MustCompile(`-\d-.*`)
-	for _, path := range must(filepath.Glob(goosetest.Testdata(t, "stores", "*"))) {
+	for _, path := range must.Get(filepath.Glob(goosetest.Testdata(t, "stores", "*"))) {
 		name := step.ReplaceAllString(filepath.Base(path), "")
 		all[name] = append(all[name], goosetest.SessionsDir(path))
 	}
-	for _, path := range must(filepath.Glob(goosetest.Testdata(t, "cases", "*"))) {
+	for _, path := range must.Get(filepath.Glob(goosetest.Testdata(t, "cases", "*"))) {
 		name := filepath.Base(path)
-		if all[name] = must(filepath.Glob(filepath.Join(path, "step*"))); all[name] == nil {
+		if all[name] = must.Get(filepath.Glob(filepath.Join(path, "step*"))); all[name] == nil {
 			all[name] = []string{path}
 		}
 	}
@@ -44,7 +45,7 @@ func TestEverySnapshotGivesTheRowsOfItsSource(t *testing.T) {
 			r := newRig(t)
 			var numbers []int
 			for _, step := range steps {
-				goosetest.Replace(t, r.folder, step)
+				goosetest.Replace(t, r.Dir, step)
 				numbers = append(numbers, r.take())
 			}
 			for i, step := range steps {
@@ -63,9 +64,9 @@ func TestAStoreThatBrokeComesBack(t *testing.T) {
 	for _, name := range damagedCases {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			steps := must(filepath.Glob(goosetest.Testdata(t, "cases", name, "step*")))
+			steps := must.Get(filepath.Glob(goosetest.Testdata(t, "cases", name, "step*")))
 			for _, step := range steps {
-				goosetest.Replace(t, r.folder, step)
+				goosetest.Replace(t, r.Dir, step)
 				r.take()
 				sameLines(t, column(t, r.restore(restore.Options{}).Folder, messages), column(t, steps[0], messages))
 			}
@@ -75,7 +76,7 @@ func TestAStoreThatBrokeComesBack(t *testing.T) {
 
 func TestOddSchemasAndValuesComeBack(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	id := store.Chat("Pears", "prompt", "reply")
 	store.Remove(store.Chat("Gone", "raises the counters", "reply"))
 	store.Exec(`CREATE TABLE "odd ""name""" (a, b REAL, c TEXT CHECK (length(c) < 9), d AS (typeof(a)) STORED);
@@ -92,26 +93,26 @@ func TestOddSchemasAndValuesComeBack(t *testing.T) {
 	store.Close()
 	r.take()
 	folder := r.restore(restore.Options{}).Folder
-	sameLines(t, dump(t, folder, false), dump(t, r.folder, true))
+	sameLines(t, dump(t, folder, false), dump(t, r.Dir, true))
 	sameLines(t, column(t, folder, "SELECT body FROM notes('quince') UNION ALL SELECT * FROM pragma_integrity_check"), []string{"quince jelly", "ok"})
 }
 
 func TestLegacyFilesComeBackByteForByte(t *testing.T) {
 	r := newRig(t)
-	plain := string(must(os.ReadFile(goosetest.WriteLegacy(t, r.folder, goosetest.Legacy{
+	plain := string(must.Get(os.ReadFile(goosetest.WriteLegacy(t, r.Dir, goosetest.Legacy{
 		ID: "plain", Messages: []goosetest.Message{goosetest.User(goosetest.Text("crème 🍐")), goosetest.Assistant(goosetest.Text("yes"))},
 	}))))
 	crlf := strings.ReplaceAll(plain, "\n", "\r\n")
 	for name, text := range map[string]string{
 		"crlf": crlf, "bom": "\ufeff" + crlf, "no end": strings.TrimSpace(plain), "blank": "\n \n" + plain + "\r\r\n\n", "latin": plain + "\xe9\n",
-		"little": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
-		"big":    must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(plain)),
+		"little": must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
+		"big":    must.Get(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(plain)),
 	} {
-		must(0, os.WriteFile(filepath.Join(r.folder, name+".jsonl"), []byte(text), 0o600))
+		must.Do(os.WriteFile(filepath.Join(r.Dir, name+".jsonl"), []byte(text), 0o600))
 	}
 	r.take()
 	report := r.restore(restore.Options{})
-	if sameLines(t, dump(t, report.Folder, false), dump(t, r.folder, true)); len(report.Files) != 8 {
+	if sameLines(t, dump(t, report.Folder, false), dump(t, r.Dir, true)); len(report.Files) != 8 {
 		t.Errorf("want the eight files and no database, got %q", report.Files)
 	}
 }
@@ -122,7 +123,7 @@ const family = `SELECT concat_ws(' ', id, name, parent_session_id,
 
 func TestRemovedSessionsComeBackUnderFreeIDs(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	kept, first := store.Chat("Kept", "a", "b"), store.Chat("First", "c", "d")
 	child := store.NewSession(goosetest.Session{Title: "Child", Parent: first}, goosetest.User(goosetest.Text("e")))
 	early := r.take()
@@ -155,16 +156,16 @@ func TestRemovedSessionsOfAReplacedOlderStoreComeBack(t *testing.T) {
 		t.Run(old, func(t *testing.T) {
 			r := newRig(t)
 			const messages = "SELECT session_id || content_json FROM messages ORDER BY session_id, id"
-			goosetest.PutCase(t, r.folder, old)
-			want := column(t, r.folder, messages)
+			goosetest.PutCase(t, r.Dir, old)
+			want := column(t, r.Dir, messages)
 			r.take()
-			goosetest.PutStore(t, r.folder, "basic")
-			want = append(want, column(t, r.folder, messages)...)
+			goosetest.PutStore(t, r.Dir, "basic")
+			want = append(want, column(t, r.Dir, messages)...)
 			r.take()
 			report := r.restore(restore.Options{WithRemoved: true})
 			sameLines(t, column(t, report.Folder, messages), want)
 			restored := dump(t, report.Folder, false)
-			for _, line := range dump(t, r.folder, true) {
+			for _, line := range dump(t, r.Dir, true) {
 				if !slices.Contains(restored, line) && !strings.HasPrefix(line, "sqlite_sequence") {
 					t.Errorf("changed: %.200s", line)
 				}
@@ -179,14 +180,14 @@ func TestRemovedSessionsOfAReplacedOlderStoreComeBack(t *testing.T) {
 
 func TestTheDefaultIsTheLatestCompleteSnapshot(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	id := store.Chat("Pears", "a", "b")
 	r.take()
 	store.Turn(id, "c", "d")
-	must(r.Import(t.Context(), importer.Options{Sources: r.Sources, Probe: true}))
+	r.Take(importer.Options{Probe: true})
 	report := r.restore(restore.Options{})
 	if sameLines(t, column(t, report.Folder, family), []string{id + " Pears a/b 1"}); report.Snapshot.Number != 1 || report.Later != 2 {
 		t.Errorf("%+v", report)
 	}
-	sameLines(t, dump(t, r.restore(restore.Options{Snapshot: 2}).Folder, false), dump(t, r.folder, true))
+	sameLines(t, dump(t, r.restore(restore.Options{Snapshot: 2}).Folder, false), dump(t, r.Dir, true))
 }

@@ -12,64 +12,33 @@ import (
 
 	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
+	"hansard/internal/must"
 	"hansard/internal/restore"
 	"hansard/internal/sqlfile"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
-// rig is an archive that follows one sessions folder.
-type rig struct {
-	*testing.T
-	*importer.Importer
-	folder string
-}
-
-// onlyStore keeps a test away from the stores that the environment names.
-type onlyStore struct{ goose.Source }
-
-func (s onlyStore) Stores() []sources.Store {
-	all := s.Source.Stores()
-	return all[len(all)-1:]
-}
+type rig struct{ *archivetest.Rig }
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	return newSerialRig(t)
-}
-
-func newSerialRig(t *testing.T) *rig {
-	folder := t.TempDir()
-	source := onlyStore{goose.Source{Known: []string{filepath.Join(folder, "sessions.db")}}}
-	return &rig{t, &importer.Importer{Archive: archive.Archive{Home: t.TempDir()}, Sources: []sources.Source{source}}, folder}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return &rig{archivetest.New(t)}
 }
 
 // take imports, and returns the number of the latest snapshot.
 func (r *rig) take() int {
-	must(r.Import(r.Context(), importer.Options{Sources: r.Sources, Force: true}))
+	r.Take(importer.Options{Force: true})
 	list := r.store().List()
 	return list[len(list)-1].Number
 }
 
 func (r *rig) store() restore.Store {
-	return must(restore.Stores(r.Context(), r.Archive, r.Sources))[0]
+	return must.Get(restore.Stores(r.T.Context(), r.Logs(), r.Sources))[0]
 }
 
 func (r *rig) restore(options restore.Options) *restore.Report {
-	r.Helper()
-	options.To = filepath.Join(r.TempDir(), "restored")
-	report, err := r.store().Restore(r.Context(), options)
-	if err != nil {
-		r.Fatal(err)
-	}
-	return report
+	options.To = filepath.Join(r.T.TempDir(), "restored")
+	return must.Get(r.store().Restore(r.T.Context(), options))
 }
 
 // log returns the path of the first log that a session's id had.
@@ -77,7 +46,7 @@ func (r *rig) log(id string) string {
 	store := r.store()
 	records := store.SessionsAt(len(store.Snapshots) - 1)
 	record := records[slices.IndexFunc(records, func(record archive.SessionRecord) bool { return record.Key.ID == id })]
-	return r.Archive.Path(archive.LogID{Writer: store.ID.Writer, Name: record.Log})
+	return r.Logs().Path(archive.LogID{Writer: store.ID.Writer, Name: record.Log})
 }
 
 // column answers a query on a copy of a folder's database.
@@ -89,27 +58,25 @@ func column(t *testing.T, folder, query string) []string {
 
 func openCopy(t *testing.T, folder string) *sql.DB {
 	aside := t.TempDir()
-	if err := os.CopyFS(aside, os.DirFS(folder)); err != nil {
-		t.Fatal(err)
-	}
-	return must(sql.Open("sqlite", sqlfile.URI(filepath.Join(aside, "sessions.db"), "")))
+	must.Do(os.CopyFS(aside, os.DirFS(folder)))
+	return must.Get(sql.Open("sqlite", sqlfile.URI(filepath.Join(aside, "sessions.db"), "")))
 }
 
 func strs(db *sql.DB, query string, args ...any) (values []string) {
-	rows := must(db.Query(query, args...))
+	rows := must.Get(db.Query(query, args...))
 	defer rows.Close()
 	for rows.Next() {
 		values = append(values, "")
-		must(0, rows.Scan(&values[len(values)-1]))
+		must.Do(rows.Scan(&values[len(values)-1]))
 	}
-	return must(values, rows.Err())
+	return must.Get(values, rows.Err())
 }
 
 // dump is a store as sorted lines: its schema, each row with its types, and each legacy file.
 // With blank it is what a restore should give: credentials aside, and no file that is no session.
 func dump(t *testing.T, folder string, blank bool) (lines []string) {
-	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.jsonl"))) {
-		if data := must(os.ReadFile(path)); !blank || len(data) > 0 && filepath.Base(path) != "foreign.jsonl" {
+	for _, path := range must.Get(filepath.Glob(filepath.Join(folder, "*.jsonl"))) {
+		if data := must.Get(os.ReadFile(path)); !blank || len(data) > 0 && filepath.Base(path) != "foreign.jsonl" {
 			lines = append(lines, fmt.Sprintf("%s %q", filepath.Base(path), data))
 		}
 	}
@@ -118,13 +85,13 @@ func dump(t *testing.T, folder string, blank bool) (lines []string) {
 	lines = append(lines, strs(db, "SELECT concat_ws(' ', type, name, tbl_name, sql) FROM sqlite_schema")...)
 	for _, table := range strs(db, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
 		columns := strs(db, "SELECT name FROM pragma_table_info(?)", table)
-		rows := must(db.Query(`SELECT +"` + strings.Join(columns, `", +"`) + `" FROM ` + sqlfile.Quote(table)))
+		rows := must.Get(db.Query(`SELECT +"` + strings.Join(columns, `", +"`) + `" FROM ` + sqlfile.Quote(table)))
 		for rows.Next() {
 			values, targets := make([]any, len(columns)), make([]any, len(columns))
 			for i := range values {
 				targets[i] = &values[i]
 			}
-			must(0, rows.Scan(targets...))
+			must.Do(rows.Scan(targets...))
 			line := table
 			for i, value := range values {
 				if text, isText := value.(string); isText && table == "sessions" && strings.Contains(text, `"envs"`) {
@@ -134,7 +101,7 @@ func dump(t *testing.T, folder string, blank bool) (lines []string) {
 			}
 			lines = append(lines, line)
 		}
-		must(0, rows.Err())
+		must.Do(rows.Err())
 	}
 	slices.Sort(lines)
 	return lines
@@ -160,7 +127,7 @@ func settings(text string, blank bool) string {
 		}
 	}
 	walk(tree, false)
-	return string(must(json.Marshal(tree)))
+	return string(must.Get(json.Marshal(tree)))
 }
 
 func sameLines(t *testing.T, got, want []string) {

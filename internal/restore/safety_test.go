@@ -13,15 +13,17 @@ import (
 
 	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/durable"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/raw"
 	"hansard/internal/restore"
 	"hansard/sources"
 )
 
 func names(folder string) (list []string) {
-	for _, entry := range must(os.ReadDir(folder)) {
+	for _, entry := range must.Get(os.ReadDir(folder)) {
 		list = append(list, entry.Name())
 	}
 	return list
@@ -29,27 +31,27 @@ func names(folder string) (list []string) {
 
 func TestNothingIsOverwritten(t *testing.T) {
 	r := newRig(t)
-	goosetest.PutStore(t, r.folder, "legacy-2-migrated")
+	goosetest.PutStore(t, r.Dir, "legacy-2-migrated")
 	r.take()
 	for _, name := range []string{"sessions.db", "sessions.db-wal", "Xk7p.jsonl"} {
 		for _, meanwhile := range []bool{false, name != "sessions.db-wal"} {
 			options := restore.Options{To: t.TempDir()}
 			path := filepath.Join(options.To, name)
-			if options.Progress = func(int, int) { must(0, os.WriteFile(path, []byte("mine"), 0o600)) }; !meanwhile {
+			if options.Progress = func(int, int) { must.Write(path, "mine") }; !meanwhile {
 				options.Progress(0, 0)
 			}
 			if _, err := r.store().Restore(t.Context(), options); err == nil || !strings.Contains(err.Error(), path+" exists") {
 				t.Errorf("%s: %v", name, err)
 			}
-			sameLines(t, append(names(options.To), string(must(os.ReadFile(path)))), []string{name, "mine"})
+			sameLines(t, append(names(options.To), must.Read(path)), []string{name, "mine"})
 		}
 	}
 }
 
 // Parallel tests wait until this one has ended, so it has durable.Fault to itself.
 func TestAFailureLeavesNothing(t *testing.T) {
-	r := newSerialRig(t)
-	goosetest.PutStore(t, r.folder, "legacy-2-migrated")
+	r := &rig{archivetest.New(t)}
+	goosetest.PutStore(t, r.Dir, "legacy-2-migrated")
 	r.take()
 	defer func() { durable.Fault = nil }()
 	for _, interrupt := range []bool{false, true} {
@@ -81,9 +83,9 @@ func TestAFailureLeavesNothing(t *testing.T) {
 }
 
 func (r *rig) write(id archive.LogID, header archive.Header, rows ...raw.Row) *archive.Log {
-	must(0, os.MkdirAll(filepath.Dir(r.Archive.Path(id)), 0o700))
-	log := must(r.Archive.Open(id))
-	must(0, must(log.Prepare(r.Context(), raw.NewState(rows), archive.Visitor{})).Commit(r.Context(), header, 0, time.Now()))
+	must.Do(os.MkdirAll(filepath.Dir(r.Logs().Path(id)), 0o700))
+	log := must.Get(r.Logs().Open(id))
+	must.Do(must.Get(log.Prepare(r.T.Context(), raw.NewState(rows), archive.Visitor{})).Commit(r.T.Context(), header, 0, time.Now()))
 	return log
 }
 
@@ -97,7 +99,7 @@ func textRow(layout *raw.Layout, texts ...string) raw.Row {
 
 // foreign makes the logs of another machine, with one statement as its schema and legacy files of these ids.
 func (r *rig) foreign(kind, statement string, ids ...string) {
-	header := archive.Header{Source: "goose", Store: "/home/dev/sessions.db", Writer: must(r.Archive.EnsureWriter())}
+	header := archive.Header{Source: "goose", Store: "/home/dev/sessions.db", Writer: must.Get(r.Logs().EnsureWriter())}
 	snapshot := archive.Snapshot{Number: 1, Revision: 1}
 	for _, id := range ids {
 		key := sources.Key{Form: sources.File, ID: id}
@@ -110,14 +112,14 @@ func (r *rig) foreign(kind, statement string, ids ...string) {
 	schema := raw.NewLayout("sqlite_schema", "type", "name", "tbl_name", "sql")
 	log := r.write(archive.LogID{Writer: header.Writer, Name: archive.StoreName(header.Source, header.Store)}, header,
 		textRow(schema, "table", "t", "t", "CREATE TABLE t (a)"), textRow(schema, kind, "u", "u", statement))
-	must(0, log.AppendSnapshot(header, snapshot))
+	must.Do(log.AppendSnapshot(header, snapshot))
 }
 
 func TestIDsNeverLeaveTheFolder(t *testing.T) {
 	r := newRig(t)
 	parent := t.TempDir()
 	r.foreign("table", "CREATE TABLE u (a)", "../up", filepath.Join(parent, "absolute"), "sub/folder", "nul\x00", strings.Repeat("n", 300), "restored_1")
-	report := must(r.store().Restore(t.Context(), restore.Options{To: filepath.Join(parent, "to")}))
+	report := must.Get(r.store().Restore(t.Context(), restore.Options{To: filepath.Join(parent, "to")}))
 	sameLines(t, names(parent), []string{"to"})
 	sameLines(t, names(report.Folder), []string{
 		"restored_1.jsonl", "restored_2.jsonl", "restored_3.jsonl", "restored_4.jsonl", "restored_5.jsonl", "restored_6.jsonl", "sessions.db",
@@ -152,12 +154,6 @@ func TestAStoredSchemaCanOnlyCreate(t *testing.T) {
 	}
 }
 
-func flipByte(path string, at int) {
-	data := must(os.ReadFile(path))
-	data[(at+len(data))%len(data)] ^= 0xff
-	must(0, os.WriteFile(path, data, 0o600))
-}
-
 func TestDamageCostsOnlyWhatItHit(t *testing.T) {
 	const hurt, sound = "20260302_1", "20260302_2 Sound x/y 1"
 	for name, test := range map[string]struct {
@@ -165,29 +161,29 @@ func TestDamageCostsOnlyWhatItHit(t *testing.T) {
 		want    []string
 		missing string
 	}{
-		"last revision": {func(r *rig) { flipByte(r.log(hurt), -9) }, []string{hurt + " Hurt a/b 1", sound}, "revision 2 is lost to damage, and revision 1 stands in"},
-		"whole log":     {func(r *rig) { must(0, os.Remove(r.log(hurt))) }, []string{sound}, "left out: its log is missing"},
+		"last revision": {func(r *rig) { must.Flip(r.log(hurt), -9) }, []string{hurt + " Hurt a/b 1", sound}, "revision 2 is lost to damage, and revision 1 stands in"},
+		"whole log":     {func(r *rig) { must.Do(os.Remove(r.log(hurt))) }, []string{sound}, "left out: its log is missing"},
 		"mended by a later revision": {func(r *rig) {
-			flipByte(r.log(hurt), -9)
-			must(0, r.Rebuild(r.Context(), importer.RebuildOptions{}))
+			must.Flip(r.log(hurt), -9)
+			must.Do(r.Rebuild(r.T.Context(), importer.RebuildOptions{}))
 			r.take()
 		}, []string{hurt + " Hurt a/b/c/d 2", sound}, ""},
 		"kept by another writer": {func(r *rig) {
 			path := r.log(hurt)
-			other := filepath.Join(r.Archive.LogsFolder(), strings.Repeat("0", len(r.Archive.Writer())))
-			must(0, errors.Join(os.Mkdir(other, 0o700), os.Rename(path, filepath.Join(other, filepath.Base(path)))))
+			other := filepath.Join(r.Logs().LogsFolder(), strings.Repeat("0", len(r.Logs().Writer())))
+			must.Do(errors.Join(os.Mkdir(other, 0o700), os.Rename(path, filepath.Join(other, filepath.Base(path)))))
 		}, []string{hurt + " Hurt a/b/c/d 2", sound}, ""},
-		"the store's header": {func(r *rig) { flipByte(r.Archive.Path(r.store().ID), 20) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "store's own log is damaged"},
+		"the store's header": {func(r *rig) { must.Flip(r.Logs().Path(r.store().ID), 20) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "store's own log is damaged"},
 		"the first snapshot": {func(r *rig) {
-			path := r.Archive.Path(r.store().ID)
-			data, magic := must(os.ReadFile(path)), []byte("\x28\xb5\x2f\xfd")
-			flipByte(path, bytes.LastIndex(data, magic)-9)
+			path := r.Logs().Path(r.store().ID)
+			data, magic := must.Get(os.ReadFile(path)), []byte("\x28\xb5\x2f\xfd")
+			must.Flip(path, bytes.LastIndex(data, magic)-9)
 		}, []string{hurt + " Hurt a/b/c/d 2", sound}, "store's own log is damaged"},
-		"the store's schema": {func(r *rig) { flipByte(r.Archive.Path(r.store().ID), 700) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "a standard schema stands in"},
+		"the store's schema": {func(r *rig) { must.Flip(r.Logs().Path(r.store().ID), 700) }, []string{hurt + " Hurt a/b/c/d 2", sound}, "a standard schema stands in"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			store := goosetest.Create(t, r.folder)
+			store := goosetest.Create(t, r.Dir)
 			store.Chat("Hurt", "a", "b")
 			store.Chat("Sound", "x", "y")
 			r.take()
@@ -209,41 +205,41 @@ func TestDamageCostsOnlyWhatItHit(t *testing.T) {
 
 func TestAStoreLogWithoutItsOnlySnapshotStillRestores(t *testing.T) {
 	r := newRig(t)
-	goosetest.PutStore(t, r.folder, "usage")
+	goosetest.PutStore(t, r.Dir, "usage")
 	r.take()
-	flipByte(r.Archive.Path(r.store().ID), -9)
+	must.Flip(r.Logs().Path(r.store().ID), -9)
 	report := r.restore(restore.Options{})
-	if sameLines(t, column(t, report.Folder, family), column(t, r.folder, family)); len(report.Missing) == 0 || !report.Snapshot.Partial {
+	if sameLines(t, column(t, report.Folder, family), column(t, r.Dir, family)); len(report.Missing) == 0 || !report.Snapshot.Partial {
 		t.Errorf("%+v", report)
 	}
 }
 
 func TestARepairedStoreLogRestoresWithoutWarning(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	id := store.Chat("Hurt", "a", "b")
 	store.Chat("Sound", "x", "y")
 	r.take()
-	path := r.Archive.Path(r.store().ID)
-	firstEnd := len(must(os.ReadFile(path)))
+	path := r.Logs().Path(r.store().ID)
+	firstEnd := len(must.Get(os.ReadFile(path)))
 	store.Turn(id, "c", "d")
 	r.take()
-	flipByte(path, firstEnd-9)
-	must(r.Repair(t.Context(), must(r.Verify(t.Context(), nil)), func() error { r.take(); return nil }))
+	must.Flip(path, firstEnd-9)
+	must.Get(r.Repair(t.Context(), must.Get(r.Verify(t.Context(), nil)), func() error { r.take(); return nil }))
 	report := r.restore(restore.Options{})
-	if sameLines(t, dump(t, report.Folder, false), dump(t, r.folder, true)); len(report.Missing) > 0 {
+	if sameLines(t, dump(t, report.Folder, false), dump(t, r.Dir, true)); len(report.Missing) > 0 {
 		t.Errorf("%+v", report.Missing)
 	}
 }
 
 func TestLosingTheLatestSnapshotIsReported(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	id := store.Chat("Hurt", "a", "b")
 	r.take()
 	store.Turn(id, "c", "d")
 	r.take()
-	flipByte(r.Archive.Path(r.store().ID), -9)
+	must.Flip(r.Logs().Path(r.store().ID), -9)
 	if report := r.restore(restore.Options{}); report.Snapshot.Number != 1 || len(report.Missing) != 1 {
 		t.Errorf("%+v", report)
 	}

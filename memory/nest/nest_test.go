@@ -11,38 +11,24 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"hansard/internal/must"
 )
 
 const sound = "---\ntitle: \"Release steps\"\ntags: [build, testing]\nstatus: active\ncreated: 2026-01-31\n---\nBody.\n"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newNest(t *testing.T) string {
 	t.Helper()
-	return must(Init(t.TempDir(), "/opt/my tools/hansard")).Dir
+	return must.Get(Init(t.TempDir(), "/opt/my tools/hansard")).Dir
 }
 
-func put(t *testing.T, dir, name, text string) {
-	t.Helper()
-	name = filepath.Join(dir, name)
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
+func put(dir, name, text string) { must.Write(filepath.Join(dir, name), text) }
 
-func read(dir, name string) string { return string(must(os.ReadFile(filepath.Join(dir, name)))) }
+func read(dir, name string) string { return must.Read(filepath.Join(dir, name)) }
 
 func TestNewNestIsSoundAndInitNeverOverwrites(t *testing.T) {
 	dir := newNest(t)
-	if problems := must(Check(dir)); len(problems) > 0 {
+	if problems := must.Get(Check(dir)); len(problems) > 0 {
 		t.Errorf("a new nest has problems: %v", problems)
 	}
 	if !strings.Contains(read(dir, scriptFile), "'/opt/my tools/hansard'") {
@@ -50,9 +36,9 @@ func TestNewNestIsSoundAndInitNeverOverwrites(t *testing.T) {
 	}
 	names := append([]string{CatalogFile}, templateFiles...)
 	for _, name := range names {
-		put(t, dir, name, "mine")
+		put(dir, name, "mine")
 	}
-	if made := must(Init(dir, "hansard")); len(made.Created) > 0 || len(made.Kept) != len(names) {
+	if made := must.Get(Init(dir, "hansard")); len(made.Created) > 0 || len(made.Kept) != len(names) {
 		t.Errorf("second init: %+v", made)
 	}
 	for _, name := range names {
@@ -66,29 +52,27 @@ func TestKnownAndFiles(t *testing.T) {
 	user, home, dir := t.TempDir(), t.TempDir(), newNest(t)
 	t.Setenv("HOME", user)
 	t.Setenv("USERPROFILE", user)
-	standard := must(Init(must(DefaultDir()), "hansard")).Dir
+	standard := must.Get(Init(must.Get(DefaultDir()), "hansard")).Dir
 	for _, nest := range []string{dir, dir, standard, filepath.Join(user, "gone")} {
-		if err := Remember(home, nest); err != nil {
-			t.Fatal(err)
-		}
+		must.Do(Remember(home, nest))
 	}
 	if got := Known(home); !slices.Equal(got, []string{standard, dir}) {
 		t.Errorf("Known = %v", got)
 	}
-	before := len(must(Files(dir)))
+	before := len(must.Get(Files(dir)))
 	for _, name := range []string{"REPOS/x/a.md", ".scratch/a.md", ".git/HEAD", "UTILITIES/REPOS/kept.sh"} {
-		put(t, dir, name, "x")
+		put(dir, name, "x")
 	}
-	if files := must(Files(dir)); len(files) != before+1 || !slices.Contains(files, filepath.Join(dir, "UTILITIES/REPOS/kept.sh")) {
+	if files := must.Get(Files(dir)); len(files) != before+1 || !slices.Contains(files, filepath.Join(dir, "UTILITIES/REPOS/kept.sh")) {
 		t.Errorf("Files = %v", files)
 	}
 }
 
 func TestCatalogListsEveryDocumentAndWritesOnlyChanges(t *testing.T) {
 	dir := newNest(t)
-	put(t, dir, "GUIDES/RELEASE.md", "\ufeff"+strings.ReplaceAll(sound, "\n", "\r\n"))
-	put(t, dir, "PLANS/BROKEN.md", "no front matter")
-	result := must(Catalog(dir))
+	put(dir, "GUIDES/RELEASE.md", "\ufeff"+strings.ReplaceAll(sound, "\n", "\r\n"))
+	put(dir, "PLANS/BROKEN.md", "no front matter")
+	result := must.Get(Catalog(dir))
 	if !result.Changed || result.Documents != 2 || len(result.Warnings) != 1 || result.Warnings[0].File != "PLANS/BROKEN.md" {
 		t.Errorf("first run: %+v", result)
 	}
@@ -101,8 +85,8 @@ func TestCatalogListsEveryDocumentAndWritesOnlyChanges(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, read(dir, CatalogFile))
 		}
 	}
-	first := must(os.Stat(result.Path))
-	if must(Catalog(dir)).Changed || !os.SameFile(first, must(os.Stat(result.Path))) {
+	first := must.Get(os.Stat(result.Path))
+	if must.Get(Catalog(dir)).Changed || !os.SameFile(first, must.Get(os.Stat(result.Path))) {
 		t.Error("an unchanged catalog was written again")
 	}
 	if _, err := Catalog(t.TempDir()); err == nil {
@@ -113,10 +97,10 @@ func TestCatalogListsEveryDocumentAndWritesOnlyChanges(t *testing.T) {
 func TestFullCatalogGivesUpSupersededDocumentsFirst(t *testing.T) {
 	dir := newNest(t)
 	for i := range 900 {
-		put(t, dir, fmt.Sprintf("PLANS/OLD_%d.md", i), strings.Replace(sound, active, superseded, 1))
+		put(dir, fmt.Sprintf("PLANS/OLD_%d.md", i), strings.Replace(sound, active, superseded, 1))
 	}
-	put(t, dir, "RESEARCH/CURRENT.md", sound)
-	result, text := must(Catalog(dir)), read(dir, CatalogFile)
+	put(dir, "RESEARCH/CURRENT.md", sound)
+	result, text := must.Get(Catalog(dir)), read(dir, CatalogFile)
 	if len(text) > maxCatalogBytes || result.LeftOut == 0 || result.LeftOut+strings.Count(text, "Release steps") != 901 {
 		t.Errorf("%d bytes, %d left out", len(text), result.LeftOut)
 	}
@@ -137,7 +121,7 @@ func TestNoTitleBreaksItsRowOrImportsAFile(t *testing.T) {
 		for range random.IntN(200) {
 			title += pieces[random.IntN(len(pieces))]
 		}
-		put(t, dir, "PLANS/A.md", strings.Replace(sound, `"Release steps"`, strconv.Quote(title), 1))
+		put(dir, "PLANS/A.md", strings.Replace(sound, `"Release steps"`, strconv.Quote(title), 1))
 		text := renderCapped(readDocuments(dir)).text
 		row := regexp.MustCompile(`(?m)^\| PLANS/A.md.*`).FindString(text)
 		if strings.Count(escapes.ReplaceAllString(row, ""), "|") != 6 || imports.MatchString(text) {
@@ -196,9 +180,9 @@ func TestCheckNamesFileAndLine(t *testing.T) {
 		{top, fresh + strings.Repeat("\n", 186), "201: has 201 lines"},
 	} {
 		dir := newNest(t)
-		put(t, dir, c.file, c.text)
-		must(Catalog(dir))
-		problems := must(Check(dir))
+		put(dir, c.file, c.text)
+		must.Get(Catalog(dir))
+		problems := must.Get(Check(dir))
 		if c.want == "" && len(problems) == 0 {
 			continue
 		}
