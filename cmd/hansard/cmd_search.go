@@ -29,23 +29,25 @@ func newSearchCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "search QUERY", GroupID: groupRead,
 		Short: "Find anything that was said or run",
-		Example: `  hansard search rounding price            both words, anywhere in a conversation
-  hansard search '"connection refused"'    a phrase
-  hansard search 'panic OR fatal -test'    either word, and never the third
+		Example: `  hansard search rounding price            # both words, anywhere in a conversation
+  hansard search '"connection refused"'    # a phrase
+  hansard search 'panic OR fatal -test'    # either word, and never the third
   hansard search 'migrat*' --in prompt --since 30d
-  hansard search src/cart.go --no-verify   paths and flags as typed`,
+  hansard search src/cart.go --no-verify   # paths and flags as typed`,
 		// A query may hold -word and --flag, which cobra would refuse as unknown flags.
 		DisableFlagParsing: true,
+		RunE: func(command *cobra.Command, args []string) error {
+			words, err := parseAmongWords(command, args)
+			if help, _ := command.Flags().GetBool("help"); help {
+				return command.Help()
+			} else if err != nil {
+				return usageError{err}
+			}
+			return a.brief(func(ctx context.Context, words []string) error {
+				return runSearch(ctx, a, strings.Join(words, " "), options)
+			})(command, words)
+		},
 	}
-	command.RunE = a.brief(func(ctx context.Context, args []string) error {
-		words, err := parseAmongWords(command, args)
-		if help, _ := command.Flags().GetBool("help"); help {
-			return command.Help()
-		} else if err != nil {
-			return usageError{err}
-		}
-		return runSearch(ctx, a, strings.Join(words, " "), options)
-	})
 	options.add(command)
 	command.Flags().StringVar(&options.in, "in", "", "only in these `places`: title, prompt, reply, reasoning, arguments, result, memory")
 	addLimitFlag(command, &options.limit, 20)
@@ -160,18 +162,28 @@ func printHit(out *terminal.Output, hit query.Hit) {
 	if hit.Message > 0 && hit.In != conversation.InMemory.String() {
 		where = fmt.Sprintf("#%d %s", hit.Message, hit.In)
 	}
-	out.Printf("  %s ", out.Paint(terminal.Dim, where+":"))
-	printed := 0
-	for _, match := range hit.Matches {
-		out.Printf("%s%s", hit.Snippet[printed:match[0]], out.Paint(terminal.Match, hit.Snippet[match[0]:match[1]]))
-		printed = match[1]
-	}
-	out.Printf("%s\n", hit.Snippet[printed:])
+	printSnippet(out, where+":", hit)
 	if hit.Superseded {
 		state := "erased since"
 		if hit.Copy != "" {
 			state = "in another copy"
 		}
 		out.Printf("  %s\n", out.Paint(terminal.Yellow, state+"; read it with: "+openingCommand(hit)))
+	}
+}
+
+func printSnippet(out *terminal.Output, label string, hit query.Hit) {
+	const indent = "    "
+	lead, at := "  "+out.Paint(terminal.Dim, label)+" ", 0
+	for _, piece := range out.Wrap(hit.Snippet, len(label)+3, len(indent)) {
+		line, printed, end := lead, at, at+len(strings.TrimRight(piece, " "))
+		for _, match := range hit.Matches {
+			if from, to := max(match[0], printed), min(match[1], end); from < to {
+				line += hit.Snippet[printed:from] + out.Paint(terminal.Match, hit.Snippet[from:to])
+				printed = to
+			}
+		}
+		out.Printf("%s%s\n", line, hit.Snippet[printed:end])
+		lead, at = indent, at+len(piece)
 	}
 }

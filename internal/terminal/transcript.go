@@ -75,11 +75,11 @@ func (t *Transcript) heading(message query.Message) {
 func (t *Transcript) block(block conversation.Block, hidden bool, indent string) {
 	switch block.Kind {
 	case conversation.BlockReasoning:
-		t.folded(Dim, "(thinking) "+block.Text, indent)
+		t.text(Dim, t.folded("(thinking) "+block.Text, indent), indent)
 	case conversation.BlockCall:
 		t.call(block.Call, indent)
 	case conversation.BlockResult:
-		t.folded(Dim, "← "+block.Result.Text, indent)
+		t.verbatim(Dim, t.folded("← "+block.Result.Text, indent), indent)
 		t.attachments(block.Result, indent)
 	case conversation.BlockAttachment:
 		t.attachment(block.Attachment, indent)
@@ -93,30 +93,41 @@ func (t *Transcript) block(block conversation.Block, hidden bool, indent string)
 		t.text(Red, "(unreadable: "+block.Text+")", indent)
 	default:
 		if hidden {
-			t.folded(Dim, block.Text, indent)
+			t.text(Dim, t.folded(block.Text, indent), indent)
 		} else {
 			t.text(Plain, block.Text, indent)
 		}
 	}
 }
 
-// text continues the current line.
+// verbatim continues the current line. It is for what tools took and gave, whose lines may matter.
+func (t *Transcript) verbatim(style Style, text, indent string) {
+	t.lines(style, text, indent, func(line string) []string { return []string{line} })
+}
+
+// text is verbatim, wrapped to fit a terminal.
 func (t *Transcript) text(style Style, text, indent string) {
+	t.lines(style, text, indent, (&prose{Output: t.Output, margin: len(indent)}).wrap)
+}
+
+func (t *Transcript) lines(style Style, text, indent string, wrap func(string) []string) {
 	lead := ""
-	for line := range strings.SplitSeq(strings.TrimRight(Clean(text), "\n"), "\n") {
-		if line != "" {
-			_, _ = t.WriteString(lead + t.Paint(style, line))
+	for whole := range strings.SplitSeq(strings.TrimRight(Clean(text), "\n"), "\n") {
+		for _, line := range wrap(whole) {
+			if line != "" {
+				_, _ = t.WriteString(lead + t.Paint(style, line))
+			}
+			_ = t.WriteByte('\n')
+			lead = indent
 		}
-		_ = t.WriteByte('\n')
-		lead = indent
 	}
 }
 
-func (t *Transcript) folded(style Style, text, indent string) {
-	if !t.Full {
-		text = Fit(text, t.Width-len(indent)-1)
+func (t *Transcript) folded(text, indent string) string {
+	if t.Full {
+		return text
 	}
-	t.text(style, text, indent)
+	return Fit(text, t.Width-len(indent)-1)
 }
 
 func (t *Transcript) call(call *conversation.Call, indent string) {
@@ -163,7 +174,7 @@ func (t *Transcript) callInFull(call *conversation.Call, indent string) {
 	t.fields(call.Fields, indent)
 	if call.Result != nil {
 		t.Printf("%s%s", indent, t.Paint(Dim, "→ "))
-		t.text(Plain, call.Result.Text, indent+"  ")
+		t.verbatim(Plain, call.Result.Text, indent+"  ")
 		t.fields(call.Result.Structured, indent+"  ")
 		t.attachments(call.Result, indent+"  ")
 	}
@@ -172,7 +183,7 @@ func (t *Transcript) callInFull(call *conversation.Call, indent string) {
 func (t *Transcript) fields(fields []conversation.Field, indent string) {
 	for _, field := range fields {
 		t.Printf("%s%s ", indent, t.Paint(Dim, Line(field.Name)+":"))
-		t.text(Plain, field.Value, indent+"  ")
+		t.verbatim(Plain, field.Value, indent+"  ")
 	}
 }
 
@@ -188,5 +199,5 @@ func (t *Transcript) attachment(a *conversation.Attachment, indent string) {
 	if a.Data != "" {
 		about += ", " + Bytes(int64(len(a.Data)/4*3))
 	}
-	t.folded(Dim, strings.TrimSpace("["+Line(about)+"]\n"+a.Text), indent)
+	t.verbatim(Dim, t.folded(strings.TrimSpace("["+Line(about)+"]\n"+a.Text), indent), indent)
 }
