@@ -18,7 +18,7 @@ type pullOptions struct {
 
 func newAgentCommand(a *app) *cobra.Command {
 	var options pullOptions
-	const examples = `  hansard agent pull ./reviewer      a folder with agents/, skills/ and extensions.yaml
+	const examples = `  hansard agent pull ./reviewer      # a folder with agents/, skills/ and extensions.yaml
   hansard agent pull ./reviewer --scope project --dry-run
   hansard agent pull reviewer --remove`
 	pull := &cobra.Command{

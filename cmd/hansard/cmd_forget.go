@@ -70,7 +70,9 @@ type forgetReport struct {
 
 func runForget(ctx context.Context, a *app, names []string, options forgetOptions) error {
 	named, related, err := a.archive.ToForget(ctx, names)
-	if err != nil {
+	if errors.Is(err, query.ErrNotFound) {
+		return fmt.Errorf("%w, and `hansard memory list` shows the memory files", err)
+	} else if err != nil {
 		return err
 	}
 	listToForget(a, "To forget, with every revision and copy:", named)

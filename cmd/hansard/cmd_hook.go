@@ -28,7 +28,7 @@ func newHookCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "hook", GroupID: groupGoose,
 		Short:   "Have Goose's latest turns archived in the background; Goose's hooks call it",
-		Example: "  hansard setup goose     installs the hooks",
+		Example: "  hansard setup goose     # installs the hooks",
 		// Exit code 2, from a wrong flag or a panic, would make Goose prolong its turn.
 		DisableFlagParsing: true,
 		Run: func(command *cobra.Command, args []string) {

@@ -95,10 +95,12 @@ func printImport(a *app, report *importer.Report, options importOptions, took ti
 	}
 }
 
+const noSources = "No source is enabled. Run `hansard config sources auto` to follow every harness."
+
 func noteStores(a *app, report *importer.Report, sourceCount int) {
 	switch {
 	case sourceCount == 0:
-		a.notef("No source is enabled. Run `hansard config sources auto` to follow every harness.")
+		a.notef(noSources)
 	case len(report.Stores) == 0:
 		a.notef("No Goose history found. Looked in:")
 		for _, path := range report.Searched {

@@ -22,8 +22,8 @@ func newMCPCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "mcp", GroupID: groupGoose, Args: cobra.NoArgs,
 		Short: "Serve the archive to an agent, over standard input and output",
-		Example: `  hansard setup goose                           have Goose start it in every session
-  goose session --with-extension 'hansard mcp'  or in just one`,
+		Example: `  hansard setup goose                           # have Goose start it in every session
+  goose session --with-extension 'hansard mcp'  # or in just one`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := checkRecallFlag(recall); err != nil {
 				return err
@@ -48,7 +48,7 @@ func recallAccess(ctx context.Context, a *app, recall string) (mcp.Access, error
 }
 
 func addRecallFlag(command *cobra.Command, recall *string) {
-	command.Flags().StringVar(recall, "recall", "", "`how much` Goose may search: project or all; by default what the settings say")
+	command.Flags().StringVar(recall, "recall", "", "the `reach` of Goose's searches: project or all; by default what the settings say")
 }
 
 func checkRecallFlag(recall string) error {

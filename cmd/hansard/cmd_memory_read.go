@@ -153,7 +153,7 @@ func newMemoryDiffCommand(a *app) *cobra.Command {
 		Use: "diff PATH", Args: cobra.ExactArgs(1), Short: "Show what changed in an instruction file",
 		Long: "Show what changed in an instruction file: by default its last change, which may be one that is not backed up yet." + memoryNameHelp,
 		Example: `  hansard memory diff AGENTS.md
-  hansard memory diff AGENTS.md --at 7d              a week ago against now
+  hansard memory diff AGENTS.md --at 7d              # a week ago against now
   hansard memory diff AGENTS.md --version 1 --to 3`,
 		RunE: a.brief(func(ctx context.Context, args []string) error { return runMemoryDiff(ctx, a, args[0], flags, to) }),
 	}

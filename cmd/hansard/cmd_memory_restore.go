@@ -95,6 +95,9 @@ func filesToRestore(ctx context.Context, a *app, names []string, options memoryR
 			a.notef("left out: %v", err)
 		}
 	}
+	if len(files) == 0 {
+		a.notef("Nothing to restore. `hansard memory history PATH` lists a file's versions.")
+	}
 	return files, nil
 }
 

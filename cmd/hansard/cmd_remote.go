@@ -57,7 +57,7 @@ func runRemoteList(a *app, asJSON bool) error {
 	if asJSON {
 		return terminal.JSON(a.out, described)
 	} else if len(remotes) == 0 {
-		a.notef("hansard: %s", noRemotes)
+		a.notef("note: %s", noRemotes)
 	}
 	for _, r := range described {
 		printRemote(a, r)

@@ -29,9 +29,9 @@ func newRemoteAddCommand(a *app) *cobra.Command {
 	var keyFile, publicKey string
 	command := &cobra.Command{
 		Use: "add NAME s3://BUCKET/PREFIX|DIR", Args: cobra.ExactArgs(2), Short: "Start a remote, or join one",
-		Example: `  hansard remote add backup s3://my-bucket/hansard                    start one, and make its key
-  hansard remote add backup s3://my-bucket/hansard --key key.txt      join it on another machine
-  hansard remote add backup s3://my-bucket/hansard --public-key age1… push to it from CI
+		Example: `  hansard remote add backup s3://my-bucket/hansard                     # start one, and make its key
+  hansard remote add backup s3://my-bucket/hansard --key key.txt       # join it on another machine
+  hansard remote add backup s3://my-bucket/hansard --public-key age1…  # push to it from CI
   hansard remote add nas s3://hansard --endpoint https://nas.example:9000
   hansard remote add disk /mnt/backup/hansard`,
 	}

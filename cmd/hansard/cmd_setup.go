@@ -16,7 +16,7 @@ func newSetupCommand(a *app) *cobra.Command {
 	var options installOptions
 	var recall string
 	const examples = `  hansard setup goose
-  hansard setup goose --recall all       let Goose search every project's sessions
+  hansard setup goose --recall all       # let Goose search every project's sessions
   hansard setup goose --scope project --dry-run
   hansard setup goose --remove`
 	goose := &cobra.Command{

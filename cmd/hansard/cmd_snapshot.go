@@ -102,7 +102,7 @@ func runSnapshotList(ctx context.Context, a *app, options snapshotOptions) error
 	if options.asJSON {
 		return terminal.JSON(a.out, all)
 	} else if len(stores) == 0 {
-		a.notef("hansard: %s", noSnapshots)
+		a.notef("note: %s", noSnapshots)
 	}
 	return nil
 }

@@ -67,7 +67,9 @@ func printStoreStatus(out *terminal.Output, status query.Status) {
 			out.Printf("  no longer there; what was archived is kept\n")
 		}
 	}
-	if len(status.Stores) == 0 {
+	if len(status.Stores) == 0 && len(status.Searched) == 0 {
+		out.Printf("%s\n", noSources)
+	} else if len(status.Stores) == 0 {
 		out.Printf("No store found. Looked in:\n")
 		for _, path := range status.Searched {
 			out.Printf("  %s\n", terminal.Line(filepath.Dir(path)))

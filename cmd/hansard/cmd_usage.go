@@ -34,7 +34,7 @@ func newUsageCommand(a *app) *cobra.Command {
 		RunE: a.brief(func(ctx context.Context, _ []string) error { return runUsage(ctx, a, options) }),
 	}
 	options.add(command)
-	command.Flags().StringVar((*string)(&options.by), "by", string(query.ByDay), "a row for each day, week, month, model or `folder`")
+	command.Flags().StringVar((*string)(&options.by), "by", string(query.ByDay), "a row for each `unit`: day, week, month, model or folder")
 	command.Flags().BoolVar(&options.asCSV, "csv", false, "print the rows as CSV")
 	addJSONFlag(command, &options.asJSON)
 	command.MarkFlagsMutuallyExclusive("json", "csv")

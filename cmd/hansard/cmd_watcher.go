@@ -24,9 +24,9 @@ func newWatcherCommand(a *app) *cobra.Command {
 	var options watcherOptions
 	command := &cobra.Command{
 		Use: "watcher", GroupID: groupKeep, Short: "Keep the archive current in the background",
-		Example: `  hansard watcher install     start now and at every logon
+		Example: `  hansard watcher install     # start now and at every logon
   hansard watcher status
-  hansard watcher run         in the foreground, until Ctrl-C`,
+  hansard watcher run         # in the foreground, until Ctrl-C`,
 	}
 	command.PersistentFlags().StringVar(&options.home, "home", "", "hansard's home `folder`, in place of HANSARD_HOME")
 	command.PersistentFlags().BoolVar(&options.background, "background", false, "keep the log off stderr")

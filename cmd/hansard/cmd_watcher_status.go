@@ -22,12 +22,7 @@ func showWatcher(_ context.Context, a *app, options watcherOptions) error {
 		return nil
 	}
 	if status.Running {
-		a.field("watching", append(describeEach(status.Stores, func(store watcher.StoreStatus) string {
-			if !store.Exists {
-				return store.Path + " (not there)"
-			}
-			return store.Path
-		}), terminal.Plural(status.MemoryPaths, "place")+" for instruction files")...)
+		a.field("watching", describeWatched(status)...)
 		if status.Polling != "" {
 			a.field("polling", "because file events failed: "+status.Polling)
 		}
@@ -59,9 +54,25 @@ func describeWatcher(status watcher.Status) string {
 	return "not running" + advice + ", and `hansard watcher install` at every logon"
 }
 
+func describeWatched(status watcher.Status) []string {
+	watched := describeEach(status.Stores, func(store watcher.StoreStatus) string {
+		if !store.Exists {
+			return store.Path + " (not there)"
+		}
+		return store.Path
+	})
+	switch {
+	case len(watched) == 0:
+		return []string{"nothing; `hansard config sources list` shows what is enabled"}
+	case status.MemoryPaths == 0: // They are counted by the first backup, a moment after the start.
+		return append(watched, "instruction files")
+	}
+	return append(watched, terminal.Plural(status.MemoryPaths, "place")+" for instruction files")
+}
+
 func describeActivity(activity *watcher.Activity, noun string) string {
 	if activity == nil {
-		return "none yet"
+		return "nothing new so far"
 	}
 	return activity.At.Local().Format(time.DateTime) + ", " + terminal.Plural(activity.Changed, noun)
 }

@@ -18,7 +18,7 @@ type installOptions struct {
 
 func (o *installOptions) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&o.scope, "scope", "user", "`where`: user, or project for a Goose that starts in the current folder")
+	flags.StringVar(&o.scope, "scope", "user", "the `scope`: user, or project for a Goose that starts in the current folder")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "say what would change, and change nothing")
 	flags.BoolVar(&o.remove, "remove", false, "undo the installation")
 	addJSONFlag(command, &o.asJSON)
