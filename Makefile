@@ -60,6 +60,7 @@ install: extras
 	install -m 644 bin/extras/completions/hansard.bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/hansard
 	install -m 644 bin/extras/completions/hansard.zsh $(DESTDIR)$(PREFIX)/share/zsh/site-functions/_hansard
 	install -m 644 bin/extras/completions/hansard.fish $(DESTDIR)$(PREFIX)/share/fish/vendor_completions.d
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo 'To run it as hansard, add $(PREFIX)/bin to your PATH.' ;; esac
 
 extras: build
 	rm -rf bin/extras
