@@ -5,34 +5,22 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
 	"hansard/internal/raw"
+	"hansard/internal/zframe"
 )
 
 const (
 	// frameTarget is the text in a frame: what must be unpacked to read one message. A longer row has a frame to itself.
 	frameTarget = 512 << 10
-	// maxFrame holds the largest row even if every byte is escaped.
-	maxFrame   = 7 * raw.MaxRowBytes
-	frameMagic = "\x28\xb5\x2f\xfd"
+	frameMagic  = "\x28\xb5\x2f\xfd"
 )
 
 var errBadFrame = errors.New("damaged frame")
 
-// The options are constants, so neither constructor can fail.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderCRC(true), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
-		return encoder
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxFrame))
-		return decoder
-	})
-)
+var packer = zframe.NewPacker(zstd.WithWindowSize(1 << 20))
 
 // frameEnd finds where the frame at offset ends, by its block headers alone.
 func frameEnd(file io.ReaderAt, offset, limit int64) (int64, error) {
@@ -88,7 +76,7 @@ func (f *frame) endsWrite() bool {
 }
 
 func unpack(packed []byte, offset int64) (*frame, error) {
-	text, err := decoder().DecodeAll(packed, nil)
+	text, err := zframe.Unpack(packed)
 	if err != nil || len(text) == 0 {
 		return nil, errBadFrame
 	}

@@ -96,7 +96,7 @@ func (o *output) endFrame() {
 		return
 	}
 	before := len(o.packed)
-	o.packed = encoder().EncodeAll(o.text, o.packed)
+	o.packed = packer.Append(o.packed, o.text)
 	o.offset += int64(len(o.packed) - before)
 	o.text, o.lines, o.layout = o.text[:0], 0, nil
 	if len(o.packed) >= writeEvery {

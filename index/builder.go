@@ -5,12 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"hansard/internal/conversation"
@@ -25,17 +21,6 @@ const (
 	// fewPostings is what is not worth a shard of its own.
 	fewPostings = 100_000
 )
-
-// Folder is where a home keeps its shards.
-func Folder(home string) string { return filepath.Join(home, "index") }
-
-// Shard is a Bleve index that is written once and never changed, so readers need no lock.
-type Shard struct {
-	Name string
-	// Text is the bytes indexed. Size and Checksum are those of its files.
-	Text, Size int64
-	Checksum   uint32
-}
 
 // Builder writes passages to new shards. It serves one goroutine, and its first error sticks.
 type Builder struct {
@@ -78,7 +63,7 @@ func (b *Builder) EndDocument() {
 	}
 	b.analyzer.finish(b.open)
 	b.text, b.openText = b.text+int64(max(b.openText, leastText)), 0
-	if b.analyzer.memory() >= b.memory || len(b.analyzer.spans) == maxDocuments {
+	if b.analyzer.memory() >= b.memory || len(b.analyzer.documents) == maxDocuments {
 		b.seal()
 	}
 }
@@ -87,7 +72,7 @@ func (b *Builder) EndDocument() {
 func (b *Builder) Absorb(other *Builder) {
 	b.EndDocument()
 	other.EndDocument()
-	if len(other.analyzer.terms) < fewPostings && len(b.analyzer.spans)+len(other.analyzer.spans) < maxDocuments {
+	if other.analyzer.postings < fewPostings && len(b.analyzer.documents)+len(other.analyzer.documents) < maxDocuments {
 		b.analyzer.absorb(other.analyzer.draft)
 		b.text, other.analyzer, other.text = b.text+other.text, newAnalyzer(), 0
 	}
@@ -106,7 +91,7 @@ func (b *Builder) Err() error { return b.err }
 func (b *Builder) seal() {
 	draft, shard := b.analyzer.draft, Shard{Name: strings.ToLower(rand.Text()[:12]), Text: b.text}
 	b.analyzer, b.text = newAnalyzer(), 0
-	if len(draft.spans) == 0 || b.err != nil {
+	if len(draft.documents) == 0 || b.err != nil {
 		return
 	}
 	if b.err = b.write(filepath.Join(b.folder, shard.Name), draft); b.err == nil {
@@ -122,56 +107,5 @@ func (b *Builder) write(path string, draft *draft) error {
 	if err := writeShard(b.ctx, path, b.folder, draft); err != nil {
 		return fmt.Errorf("write index shard %s: %w", path, err)
 	}
-	return errors.Join(durable.WriteFile(filepath.Join(path, neighboursFile), draft.filters), durable.SyncDir(b.folder))
-}
-
-// measure returns the size of a shard's files and, if asked, their checksum.
-func measure(path string, withChecksum bool) (size int64, checksum uint32, err error) {
-	files, err := os.ReadDir(path)
-	sum := crc32.NewIEEE()
-	for _, file := range files {
-		info, err := file.Info()
-		if err == nil && withChecksum {
-			err = copyInto(sum, filepath.Join(path, file.Name()))
-		}
-		if err != nil {
-			return 0, 0, err
-		}
-		size += info.Size()
-	}
-	return size, sum.Sum32(), err
-}
-
-func copyInto(sum io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(sum, file)
-	return err
-}
-
-// Check compares a shard's files with what was written: by size, or if thorough by checksum too.
-func (s Shard) Check(home string, thorough bool) error {
-	size, checksum, err := measure(filepath.Join(Folder(home), s.Name), thorough)
-	if err != nil || size != s.Size || thorough && checksum != s.Checksum {
-		return fmt.Errorf("%w: shard %s is missing or altered", ErrUnusable, s.Name)
-	}
-	return nil
-}
-
-// RemoveOthers deletes everything in the index but the given shards: replaced ones, and what an
-// interrupted run left. The caller holds the archive's lock.
-func RemoveOthers(home string, keep []Shard) error {
-	entries, err := os.ReadDir(Folder(home))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		if !slices.ContainsFunc(keep, func(s Shard) bool { return s.Name == entry.Name() }) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(Folder(home), entry.Name())))
-		}
-	}
-	return err
+	return errors.Join(durable.WriteFile(filepath.Join(path, neighboursFile), draft.filters()), durable.SyncDir(b.folder))
 }

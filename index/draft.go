@@ -2,8 +2,6 @@ package index
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
@@ -23,7 +21,17 @@ const (
 
 func (w weight) places() conversation.Place { return conversation.Place(w &^ repeated) }
 
-// draft is a shard's documents before they are inverted. It holds no pointers, so it costs the collector nothing.
+// frequency is 0 for the commonest weight, that of a tool's output alone, because Bleve then stores no norm.
+func (w weight) frequency() uint64 {
+	if w == weight(conversation.InResult) {
+		return 0
+	}
+	return uint64(w)
+}
+
+func weightOf(frequency uint64) weight { return max(weight(frequency), weight(conversation.InResult)) }
+
+// draft is a shard's documents before they are inverted. It holds few pointers, so it costs the collector little.
 type draft struct {
 	// Terms are numbered as they come. Term n is text[ends[n]:ends[n+1]], and table finds it by hash.
 	text  []byte
@@ -31,13 +39,18 @@ type draft struct {
 	table []termSlot
 	seed  maphash.Seed
 
-	// Document d covers spans[d], and has the postings up to postingEnds[d].
-	spans       []Span
-	postingEnds []int
-	terms       []uint32
-	weights     []weight
-	// filters are the documents' neighbouring words.
-	filters []byte
+	documents []draftDocument
+	// postings and filterBytes are sums over the documents.
+	postings, filterBytes int
+}
+
+// draftDocument has slices of its own, because one for the whole draft would be copied each time that it grew.
+type draftDocument struct {
+	Span
+	terms   []uint32
+	weights []weight
+	// filter has its neighbouring words.
+	filter []byte
 }
 
 // termSlot holds a term's number plus one, so that zero is free.
@@ -59,8 +72,8 @@ func (d *draft) number(term []byte) uint32 {
 	for i := hash; ; i++ {
 		slot := &d.table[i&uint32(len(d.table)-1)]
 		if slot.term == 0 {
-			d.text = append(d.text, term...)
-			d.ends = append(d.ends, uint32(len(d.text)))
+			d.text = append(roomy(d.text, len(term)), term...)
+			d.ends = append(roomy(d.ends, 1), uint32(len(d.text)))
 			*slot = termSlot{hash, uint32(d.termCount())}
 			d.table = grown(d.table, d.termCount(), func(s termSlot) uint32 { return s.hash })
 			return uint32(d.termCount() - 1)
@@ -70,6 +83,14 @@ func (d *draft) number(term []byte) uint32 {
 	}
 }
 
+// roomy doubles a slice that lacks room. By itself a large one grows by a quarter, and so is copied five times over.
+func roomy[T byte | uint32 | tally](items []T, more int) []T {
+	if len(items)+more <= cap(items) {
+		return items
+	}
+	return slices.Grow(items, len(items)+more)
+}
+
 // grown doubles an open-addressed table that is two thirds full.
 func grown[Slot comparable](table []Slot, used int, hash func(Slot) uint32) []Slot {
 	if used < len(table)*2/3 {
@@ -77,6 +98,7 @@ func grown[Slot comparable](table []Slot, used int, hash func(Slot) uint32) []Sl
 	}
 	var free Slot
 	larger := make([]Slot, 2*len(table))
+	clear(larger) // a new page that is read before it is written faults twice
 	for _, slot := range table {
 		if slot != free {
 			i := hash(slot) & uint32(len(larger)-1)
@@ -89,77 +111,26 @@ func grown[Slot comparable](table []Slot, used int, hash func(Slot) uint32) []Sl
 	return larger
 }
 
-func (d *draft) endDocument(span Span) {
-	d.spans, d.postingEnds = append(d.spans, span), append(d.postingEnds, len(d.terms))
+func (d *draft) addDocument(document draftDocument) {
+	d.documents = append(d.documents, document)
+	d.postings, d.filterBytes = d.postings+len(document.terms), d.filterBytes+len(document.filter)
 }
 
-// absorb adds another draft's documents.
+// absorb takes over another draft's documents.
 func (d *draft) absorb(other *draft) {
-	d.filters = append(d.filters, other.filters...)
-	start := 0
-	for document, end := range other.postingEnds {
-		for _, term := range other.terms[start:end] {
-			d.terms = append(d.terms, d.number(other.term(term)))
+	for _, document := range other.documents {
+		for i, term := range document.terms {
+			document.terms[i] = d.number(other.term(term))
 		}
-		d.weights, start = append(d.weights, other.weights[start:end]...), end
-		d.endDocument(other.spans[document])
+		d.addDocument(document)
 	}
 }
 
-// posting is a document of a term.
-type posting struct {
-	document uint16
-	weight   weight
-}
-
-// eachTerm inverts the draft, and visits its terms in byte order with their postings in document order.
-func (d *draft) eachTerm(visit func(term []byte, postings []posting) error) error {
-	next := make([]uint32, d.termCount()+1)
-	for _, term := range d.terms {
-		next[term+1]++
+// filters returns the shard's file of neighbours.
+func (d *draft) filters() []byte {
+	all := make([]byte, 0, d.filterBytes)
+	for _, document := range d.documents {
+		all = append(all, document.filter...)
 	}
-	for term := range d.termCount() {
-		next[term+1] += next[term]
-	}
-	postings, at := make([]posting, len(d.terms)), 0
-	for document, end := range d.postingEnds {
-		for ; at < end; at++ {
-			postings[next[d.terms[at]]] = posting{uint16(document), d.weights[at]}
-			next[d.terms[at]]++
-		}
-	}
-	d.terms, d.weights, d.table = nil, nil, nil
-	// Each entry of next has moved on to where the following term begins.
-	for _, key := range d.sortedTerms() {
-		first := uint32(0)
-		if key.term > 0 {
-			first = next[key.term-1]
-		}
-		if err := visit(d.term(key.term), postings[first:next[key.term]]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sortKey has a term's first bytes, which settle most comparisons without a look at its text.
-type sortKey struct {
-	head uint64
-	term uint32
-}
-
-func (d *draft) sortedTerms() []sortKey {
-	keys := make([]sortKey, d.termCount())
-	for term := range keys {
-		var head [8]byte
-		copy(head[:], d.term(uint32(term)))
-		keys[term] = sortKey{binary.BigEndian.Uint64(head[:]), uint32(term)}
-	}
-	slices.SortFunc(keys, func(a, b sortKey) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
-		}
-		return bytes.Compare(d.term(a.term), d.term(b.term))
-	})
-	return keys
+	return all
 }

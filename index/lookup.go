@@ -100,8 +100,8 @@ func (s *openShard) lookupTerm(t *term, count int) (found []evidence, err error)
 			found[document].sure = found[document].sure && len(t.words) == 1 && t.dashes == ""
 		}
 	}
-	if pairs := t.neighbours(); len(pairs) > 0 {
-		err = s.ruleOut(found, pairs)
+	if wanted := t.neighbours(); len(wanted) > 0 {
+		err = s.ruleOut(found, wanted)
 	}
 	return found, err
 }

@@ -171,17 +171,6 @@ func (t *term) withShortHashes() []*term {
 	return terms
 }
 
-// neighbours are the pairs of words that a text must have if the term is in it.
-func (t *term) neighbours() (pairs []neighbours) {
-	for i := 1; i < len(t.words); i++ {
-		// How a hash or a prefix goes on is not known.
-		if before, after := t.words[i-1], t.words[i]; !before.hash && (!after.prefix || len(after.text) >= edgeBytes) {
-			pairs = append(pairs, neighboursOf(edgesOf([]byte(before.text)), edgesOf([]byte(after.text))))
-		}
-	}
-	return pairs
-}
-
 // accepts reports whether a folded word of the text is this one.
 func (w *word) accepts(text string) bool {
 	switch {

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"math"
 	"os"
+	"slices"
 
 	bleve "github.com/blevesearch/bleve_index_api"
 	"github.com/blevesearch/vellum"
@@ -64,7 +65,7 @@ func writeSegment(ctx context.Context, path string, d *draft) error {
 	}
 	defer file.Close()
 	w, ids := &segmentWriter{out: bufio.NewWriter(file)}, newDraft()
-	stored := w.storedIDs(d.spans, ids)
+	stored := w.storedIDs(d.documents, ids)
 	idSection, err := w.dictionary(ctx, ids)
 	if err != nil {
 		return err
@@ -77,21 +78,20 @@ func writeSegment(ctx context.Context, path string, d *draft) error {
 	fieldIndex := w.at()
 	w.varints(uint64(len(fields)))
 	w.fixed(fields...)
-	w.footer(uint64(len(d.spans)), stored, fieldIndex)
+	w.footer(uint64(len(d.documents)), stored, fieldIndex)
 	return errors.Join(w.out.Flush(), file.Sync())
 }
 
 // storedIDs writes each document's id, notes it as a term in ids, and returns the offset of their index.
-func (w *segmentWriter) storedIDs(spans []Span, ids *draft) uint64 {
+func (w *segmentWriter) storedIDs(documents []draftDocument, ids *draft) uint64 {
 	const emptySnappyBlock = 0
-	offsets := make([]uint64, len(spans))
-	for i, span := range spans {
-		id := span.id()
+	offsets := make([]uint64, len(documents))
+	for i, document := range documents {
+		id := document.id()
 		offsets[i] = w.at()
 		w.varints(1, uint64(len(id)+1), uint64(len(id)))
 		w.pending = append(append(w.pending, id...), emptySnappyBlock)
-		ids.terms, ids.weights = append(ids.terms, ids.number([]byte(id))), append(ids.weights, 1)
-		ids.endDocument(span)
+		ids.addDocument(draftDocument{terms: []uint32{ids.number([]byte(id))}, weights: []weight{1}})
 	}
 	index := w.at()
 	w.fixed(offsets...)
@@ -101,13 +101,13 @@ func (w *segmentWriter) storedIDs(spans []Span, ids *draft) uint64 {
 
 // dictionary writes a field's postings and terms, and returns the offset of its section.
 func (w *segmentWriter) dictionary(ctx context.Context, d *draft) (uint64, error) {
-	var terms bytes.Buffer
+	terms := bytes.NewBuffer(make([]byte, 0, len(d.text)+4*d.termCount()))
 	// Sharing the ends of terms would cost more time than it saves space.
-	builder, err := vellum.New(&terms, &vellum.BuilderOpts{Encoder: 1, RegistryTableSize: 0, RegistryMRUSize: 1})
+	builder, err := vellum.New(terms, &vellum.BuilderOpts{Encoder: 1, RegistryTableSize: 0, RegistryMRUSize: 1})
 	if err != nil {
 		return 0, err
 	}
-	chunks := (len(d.spans)-1)/chunkSize + 1
+	chunks := (len(d.documents)-1)/chunkSize + 1
 	err = d.eachTerm(func(term []byte, postings []posting) error {
 		if len(w.pending) > 1<<18 {
 			if w.spill(); ctx.Err() != nil {
@@ -121,7 +121,8 @@ func (w *segmentWriter) dictionary(ctx context.Context, d *draft) (uint64, error
 	}
 	dictionary := w.at()
 	w.varints(uint64(terms.Len()))
-	w.pending = append(w.pending, terms.Bytes()...)
+	w.spill()
+	w.pending = terms.Bytes()
 	section := w.at()
 	const noDocValues = math.MaxUint64
 	w.varints(noDocValues, noDocValues, dictionary)
@@ -137,23 +138,45 @@ func (w *segmentWriter) postings(postings []posting, chunks int) uint64 {
 	w.varints(uint64(chunks))
 	for chunk := range chunks {
 		for ; next < len(postings) && int(postings[next].document) < (chunk+1)*chunkSize; next++ {
-			size += 2 + uint64(min(postings[next].weight>>6, 1))
+			size += uint64(storedWeights[postings[next].weight].size)
 		}
 		w.varints(size)
 	}
+	out := slices.Grow(w.pending, int(size)+len(storedWeight{}.bytes))
 	for _, p := range postings {
-		w.pending = append(binary.AppendUvarint(w.pending, uint64(p.weight)<<1), norm1)
+		stored := &storedWeights[p.weight]
+		*(*[3]byte)(out[len(out):][:3]) = stored.bytes
+		out = out[:len(out)+int(stored.size)]
 	}
+	w.pending = out
 	// A roaring bitmap of one array container: its cookie, no runs, key 0, the count less one, the values.
 	const roaringHead, noLocations = "\x3b\x30\x00\x00\x00\x00\x00", 0
 	start := w.at()
 	w.varints(frequencies, noLocations, uint64(len(roaringHead)+2+2*len(postings)))
-	w.pending = binary.LittleEndian.AppendUint16(append(w.pending, roaringHead...), uint16(len(postings)-1))
+	out = binary.LittleEndian.AppendUint16(append(w.pending, roaringHead...), uint16(len(postings)-1))
 	for _, p := range postings {
-		w.pending = binary.LittleEndian.AppendUint16(w.pending, p.document)
+		out = binary.LittleEndian.AppendUint16(out, p.document)
 	}
+	w.pending = out
 	return start
 }
+
+// storedWeight is a frequency with no locations and, unless it is 0, a norm.
+type storedWeight struct {
+	bytes [3]byte
+	size  uint8
+}
+
+var storedWeights = func() (all [256]storedWeight) {
+	for w := range all {
+		stored := binary.AppendUvarint(all[w].bytes[:0], weight(w).frequency()<<1)
+		if stored[0] != 0 {
+			stored = append(stored, norm1)
+		}
+		all[w].size = uint8(len(stored))
+	}
+	return all
+}()
 
 func (w *segmentWriter) field(name string, options bleve.FieldIndexingOptions, section uint64) uint64 {
 	start := w.at()

@@ -62,11 +62,11 @@ func TestASegmentReadsLikeOneThatBleveBuilt(t *testing.T) {
 				text := fmt.Sprintf("everywhere word%d rareName%d ", random.IntN(20), random.IntN(5*documents))
 				a.add(conversation.Place(1<<random.IntN(7)), strings.Repeat(text, 1+random.IntN(3)))
 			}
-			first, span, counts := len(a.weights), Span{Log: int64(i + 1), First: 0, End: 300}, bleve.TokenFrequencies{}
+			span, counts := Span{Log: int64(i + 1), First: 0, End: 300}, bleve.TokenFrequencies{}
 			a.finish(span)
-			for j, term := range a.terms[first:] {
+			for j, term := range a.documents[i].terms {
 				counts[string(a.term(term))] = &bleve.TokenFreq{}
-				counts[string(a.term(term))].SetFrequency(int(a.weights[first+j]))
+				counts[string(a.term(term))].SetFrequency(int(a.documents[i].weights[j].frequency()))
 			}
 			field := countedField{document.NewTextFieldWithIndexingOptions(textField, nil, nil, bleve.IndexField), counts}
 			must(0, stock.Index(document.NewDocument(span.id()).AddField(field)))
@@ -93,7 +93,7 @@ func TestTermsOfAWord(t *testing.T) {
 		a := newAnalyzer()
 		a.add(conversation.InResult, text)
 		var terms []string
-		for _, term := range a.terms {
+		for _, term := range a.open {
 			terms = append(terms, string(a.term(term)))
 		}
 		if got := strings.Join(terms, " "); got != want {

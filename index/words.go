@@ -168,14 +168,18 @@ func isPlural(rest string) bool {
 // eachTerm visits what is indexed for the word last split: its parts, each two neighbours, and the whole.
 // So config, parseConfig and parse_config_file are each one look-up away from parseConfigFile.
 func (s *splitter) eachTerm(kind class, visit func(term []byte)) {
+	emit := func(term []byte) {
+		if len(term) > 0 { // folding can leave nothing of a part
+			visit(cutTerm(term))
+		}
+	}
 	for i := range s.parts {
-		visit(cutTerm(s.joined(i, i)))
-		if i > 0 {
-			visit(cutTerm(s.joined(i-1, i)))
+		if emit(s.joined(i, i)); i > 0 {
+			emit(s.joined(i-1, i))
 		}
 	}
 	if len(s.parts) > 2 && kind != dense {
-		visit(cutTerm(s.folded))
+		emit(s.folded)
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 
 // Version covers the catalog's tables, the decoders and the index's analysis. Raise it when
 // any of them changes, and catalog and index are rebuilt from the logs.
-const Version = 3
+const Version = 4
 
 //go:embed schema.sql
 var schema string

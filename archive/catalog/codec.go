@@ -3,35 +3,25 @@ package catalog
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"hansard/internal/conversation"
 	"hansard/internal/raw"
+	"hansard/internal/zframe"
 )
 
 // Outlines and ledgers are kept as runs of varints: a table row for each message would make
 // the catalog ten times larger, and JSON would make usage ten times slower.
 
-// The options are constants, so neither constructor can fail.
-var (
-	squeezer = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<17))
-		return encoder
-	})
-	unsqueezer = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-		return decoder
-	})
-)
+var squeezer = zframe.NewPacker(zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<17))
 
 // squeeze also adds a checksum, which SQLite does not keep.
-func squeeze(data []byte) []byte { return squeezer().EncodeAll(data, nil) }
+func squeeze(data []byte) []byte { return squeezer.Append(nil, data) }
 
 func unsqueeze(packed []byte) ([]byte, error) {
-	data, err := unsqueezer().DecodeAll(packed, nil)
+	data, err := zframe.Unpack(packed)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}

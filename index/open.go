@@ -10,6 +10,7 @@ import (
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	bleve "github.com/blevesearch/bleve_index_api"
+	"github.com/blevesearch/mmap-go"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -23,8 +24,8 @@ type openShard struct {
 	index  bleve.Index
 	reader bleve.IndexReader
 	path   string
-	// filters is read when a phrase first needs it.
-	filters []byte
+	// filters is mapped when a phrase first needs it.
+	filters mmap.MMap
 }
 
 // Open opens the given shards of a home.
@@ -63,6 +64,9 @@ func Open(home string, shards []Shard) (*Index, error) {
 
 func (x *Index) Close() {
 	for _, shard := range x.shards {
+		if shard.filters != nil {
+			_ = shard.filters.Unmap()
+		}
 		if shard.reader != nil {
 			_ = shard.reader.Close()
 		}
@@ -117,7 +121,7 @@ func (s *openShard) eachPosting(term string, visit func(document uint64, w weigh
 		if posting == nil {
 			return err
 		}
-		visit(posting.ID.Value(), weight(posting.Freq))
+		visit(posting.ID.Value(), weightOf(posting.Freq))
 	}
 }
 
