@@ -107,6 +107,12 @@ type SessionRecord struct {
 	Gone bool `json:"gone,omitempty"`
 }
 
+// StandIn makes up for the lost header of the session's log, from that of its store.
+func (r SessionRecord) StandIn(store Header) Header {
+	store.Kind, store.Key, store.Owner, store.Generation = KindOf(r.Key.Form), r.Key, r.Owner, r.Generation
+	return store
+}
+
 // Snapshot ends one read of a store.
 type Snapshot struct {
 	Number int       `json:"number"`

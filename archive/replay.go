@@ -213,7 +213,7 @@ func (l *Log) advance(commit Commit, lists map[string][]int32, visit Visitor) {
 	}
 }
 
-func commonPrefix(a, b []int32) (n int) {
+func commonPrefix[T byte | int32](a, b []T) (n int) {
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
 	}

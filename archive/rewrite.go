@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,13 +33,19 @@ func (l *Log) Opaque() bool {
 
 func (a Archive) rewritingFolder() string { return filepath.Join(a.Home, "rewriting") }
 
+// draftPath is where a log's replacement is written first.
+func (a Archive) draftPath(id LogID) (string, error) {
+	return filepath.Join(a.rewritingFolder(), id.Writer+id.Name), os.MkdirAll(a.rewritingFolder(), 0o700)
+}
+
 // Rewrite replaces a log, not yet replayed, by its next generation, in one step that survives a crash.
 // Revisions, snapshots and rows keep their numbers. The caller holds the lock.
 func (a Archive) Rewrite(ctx context.Context, old *Log, header Header, edit Edit) error {
-	if err := os.MkdirAll(a.rewritingFolder(), 0o700); err != nil {
+	path, err := a.draftPath(old.ID)
+	if err != nil {
 		return err
 	}
-	fresh := &Log{path: filepath.Join(a.rewritingFolder(), old.ID.Writer+old.ID.Name), lists: map[string][]int32{}}
+	fresh := &Log{path: path, lists: map[string][]int32{}}
 	header.Generation, header.Edition = max(1, header.Generation)+1, randomID()
 	r := &rewrite{
 		old: old, fresh: fresh, out: fresh.beginWrite(header), edit: edit,
@@ -150,4 +158,17 @@ func (r *rewrite) snapshot(snapshot Snapshot) {
 	}
 	writeRecord(r.out, typeSnapshot, snapshot)
 	r.out.endFrame()
+}
+
+// Remove deletes forgotten logs for good, and whatever an interrupted rewrite left. The caller holds the lock.
+func (a Archive) Remove(logs []LogID) error {
+	for _, id := range logs {
+		if err := os.Remove(a.Path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := durable.SyncDir(filepath.Dir(a.Path(id))); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(a.rewritingFolder())
 }

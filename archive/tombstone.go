@@ -141,28 +141,3 @@ func (a Archive) AddTombstone(data []byte) error {
 	}
 	return durable.WriteFile(path, data)
 }
-
-func (a Archive) forgettingPath() string { return filepath.Join(a.Home, "forgetting") }
-
-// SetForgetting notes that logs, catalog or index may hold something that a tombstone forbids.
-func (a Archive) SetForgetting() error { return durable.WriteFile(a.forgettingPath(), nil) }
-
-func (a Archive) Forgetting() bool {
-	_, err := os.Stat(a.forgettingPath())
-	return err == nil
-}
-
-func (a Archive) ClearForgetting() error { return os.Remove(a.forgettingPath()) }
-
-// Remove deletes forgotten logs for good, and whatever an interrupted rewrite left. The caller holds the lock.
-func (a Archive) Remove(logs []LogID) error {
-	for _, id := range logs {
-		if err := os.Remove(a.Path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if err := durable.SyncDir(filepath.Dir(a.Path(id))); err != nil {
-			return err
-		}
-	}
-	return os.RemoveAll(a.rewritingFolder())
-}

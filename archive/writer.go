@@ -3,6 +3,8 @@ package archive
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -70,4 +72,16 @@ func (a Archive) adoptWriter(writer string) error {
 	}
 	known, _ := os.ReadFile(a.writersPath())
 	return durable.WriteFile(a.writersPath(), append(known, writer+" "+a.place()+"\n"...))
+}
+
+// Secede moves this home's logs to a new writer, because another home writes under the old one.
+// Their headers still name the old one. The caller holds the lock.
+func (a Archive) Secede() error {
+	// The logs move first: under the old id they would pass for the other home's.
+	writer := randomID()
+	err := os.Rename(filepath.Join(a.LogsFolder(), a.Writer()), filepath.Join(a.LogsFolder(), writer))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return a.adoptWriter(writer)
 }

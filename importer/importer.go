@@ -3,9 +3,7 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"hansard/archive"
@@ -35,58 +33,6 @@ type Options struct {
 	Force bool
 	// Progress is called from several goroutines, with sessions done and to do in one store.
 	Progress func(done, total int)
-}
-
-// Skip is a session that was not taken whole, and why.
-type Skip = catalog.Skip
-
-// Report is the outcome of an import. Each session counts once: as added, updated, unchanged,
-// skipped or left out. A skipped one may still have been archived in part, as its reason says.
-type Report struct {
-	Added     int    `json:"added"`
-	Updated   int    `json:"updated"`
-	Unchanged int    `json:"unchanged"`
-	Skipped   []Skip `json:"skipped"`
-	// LeftOut sessions are too old for Since, in an excluded folder, or forgotten.
-	LeftOut int `json:"left_out"`
-	// Removed sessions were found to be gone from their store. They stay in the archive.
-	Removed int           `json:"removed"`
-	Stores  []StoreReport `json:"stores"`
-	// Searched are the places that held no store.
-	Searched []string `json:"searched"`
-	// NewDamage is set if this import met damage that the one before had not.
-	NewDamage bool `json:"-"`
-}
-
-// StoreReport is one store that was found, or that was asked for.
-type StoreReport struct {
-	Source   string `json:"source"`
-	Path     string `json:"path"`
-	Sessions int    `json:"sessions"`
-	Error    string `json:"error,omitempty"`
-	// Missing is set for a store that the person named and that is not there.
-	Missing bool `json:"missing,omitempty"`
-}
-
-// Failure returns an error if a named store is missing or no store could be read.
-func (r *Report) Failure() error {
-	var faults []error
-	read, missing := false, false
-	for _, store := range r.Stores {
-		if store.Error != "" {
-			faults = append(faults, fmt.Errorf("%s: %s", store.Path, store.Error))
-		}
-		read, missing = read || store.Sessions > 0, missing || store.Missing
-	}
-	if read && !missing {
-		return nil
-	}
-	return errors.Join(faults...)
-}
-
-// Partial reports whether the import met new damage or could read only part of what is there.
-func (r *Report) Partial() bool {
-	return r.NewDamage || slices.ContainsFunc(r.Stores, func(s StoreReport) bool { return s.Error != "" })
 }
 
 // Import archives and indexes what has changed. A store or session that cannot be read is in

@@ -3,12 +3,8 @@ package importer
 import (
 	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"hansard/archive"
 )
@@ -72,9 +68,8 @@ func (s *survey) identity(id archive.LogID) archive.Header {
 	if id.IsStore() {
 		return archive.Header{Kind: archive.KindStore, Generation: 1, Writer: id.Writer}
 	}
-	header, record := s.headers[s.recorder[id]], s.lastRecord(id)
-	header.Kind, header.Writer = archive.KindOf(record.Key.Form), id.Writer
-	header.Key, header.Owner, header.Generation = record.Key, record.Owner, record.Generation
+	header := s.lastRecord(id).StandIn(s.headers[s.recorder[id]])
+	header.Writer = id.Writer
 	return header
 }
 
@@ -98,29 +93,4 @@ func (s *survey) open(id archive.LogID) (*archive.Log, archive.Header, error) {
 func sortedIDs(ids []archive.LogID) []archive.LogID {
 	slices.SortFunc(ids, func(a, b archive.LogID) int { return strings.Compare(a.Name+a.Writer, b.Name+b.Writer) })
 	return ids
-}
-
-// eachLog visits logs on all cores, until the first error.
-func eachLog(ctx context.Context, logs []archive.LogID, visit func(archive.LogID) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(logs) && running.Err() == nil; i++ {
-		group.Go(func() error { return visit(logs[i]) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
-
-// lockedList gathers the results of eachLog.
-type lockedList[T any] struct {
-	mutex sync.Mutex
-	items []T
-}
-
-func (l *lockedList[T]) add(items ...T) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.items = append(l.items, items...)
 }

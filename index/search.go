@@ -3,13 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
-	"math"
-	"math/bits"
-	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"hansard/internal/conversation"
 )
@@ -70,25 +64,6 @@ type Result struct {
 	// Total is how many conversations match. Unless Exact, some may lack a phrase, and it is an upper bound.
 	Total int
 	Exact bool
-}
-
-// What ranks a conversation. A term's best place counts most; the rest add to it.
-var placeScores = [...]float64{0.3, 0.45, 0.45, 0.7, 1, 1.15, 0.9}
-
-const (
-	repeatedScore  = 0.1
-	togetherScore  = 0.25
-	recentScore    = 0.25
-	recentHalfLife = 30 * 24 * 3600
-	// rerankPool is how many of the best have their text read even for a shorter list, since closeness can reorder them.
-	rerankPool = 20
-)
-
-func placeScore(w weight) float64 {
-	if w.places() == 0 {
-		return 0
-	}
-	return placeScores[bits.Len8(uint8(w.places()))-1] + repeatedScore*float64(w>>7)
 }
 
 // prospect is a conversation whose postings fit the query.
@@ -164,96 +139,4 @@ func (p *prospect) possible(request Request) bool {
 // certain reports whether the postings alone prove the match.
 func (p *prospect) certain(request Request) bool {
 	return !request.Strict && !slices.ContainsFunc(p.evidence, func(e evidence) bool { return e.weight != 0 && !e.sure })
-}
-
-// rarities gives each group a share of the score, larger for the rarer.
-func rarities(prospects []*prospect, groups int) []float64 {
-	shares, sum := make([]float64, groups), 0.0
-	for group := range shares {
-		having := 0
-		for _, p := range prospects {
-			having += int(min(p.evidence[group].weight, 1))
-		}
-		shares[group] = math.Log(1 + float64(len(prospects)+1)/float64(having+1))
-		sum += shares[group]
-	}
-	for group := range shares {
-		shares[group] /= sum
-	}
-	return shares
-}
-
-func rank(prospects []*prospect, rarity []float64) {
-	var latest int64
-	for _, p := range prospects {
-		latest = max(latest, p.LastActive)
-	}
-	for _, p := range prospects {
-		p.score = recentScore / (1 + float64(latest-p.LastActive)/recentHalfLife)
-		for group, share := range rarity {
-			p.score += share * placeScore(p.evidence[group].weight)
-		}
-		together := 0.0
-		for _, finding := range p.findings {
-			together = max(together, placeScore(weight(finding.sharedPlaces(len(rarity)))))
-		}
-		p.score += togetherScore * together
-	}
-	slices.SortFunc(prospects, func(a, b *prospect) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.LastActive, a.LastActive), cmp.Compare(b.Name, a.Name), cmp.Compare(b.Conversation, a.Conversation))
-	})
-}
-
-// sharedPlaces are those in which the document has every group.
-func (f *finding) sharedPlaces(groups int) conversation.Place {
-	shared := conversation.Anywhere
-	for _, e := range f.evidence[:groups] {
-		shared &= e.weight.places()
-	}
-	return shared
-}
-
-// confirm reads prospects in order of rank, on all cores, until enough have proved to be hits.
-func confirm(ctx context.Context, request Request, corpus Corpus, prospects []*prospect) (Result, error) {
-	wanted := len(prospects)
-	if request.Limit > 0 {
-		wanted = min(wanted, max(request.Limit, rerankPool))
-	}
-	hits := make([]*Hit, len(prospects))
-	var next, confirmed atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range min(runtime.GOMAXPROCS(0), wanted) {
-		group.Go(func() error {
-			reader := &examiner{Finder: Finder{query: request.Query}, request: request, corpus: corpus}
-			for confirmed.Load() < int64(wanted) && ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(prospects) {
-					break
-				}
-				hit, err := reader.examine(prospects[i])
-				if hits[i] = hit; err != nil {
-					return err
-				} else if hit != nil {
-					confirmed.Add(1)
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return Result{}, err
-	}
-	read := min(int(next.Load()), len(prospects))
-	result := Result{Total: int(confirmed.Load()) + len(prospects) - read}
-	result.Exact = !slices.ContainsFunc(prospects[read:], func(p *prospect) bool { return !p.certain(request) })
-	for _, hit := range hits {
-		if hit != nil && len(result.Hits) < wanted {
-			result.Hits = append(result.Hits, *hit)
-		}
-	}
-	slices.SortStableFunc(result.Hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
-	if request.Limit > 0 {
-		result.Hits = result.Hits[:min(len(result.Hits), request.Limit)]
-	}
-	return result, nil
 }

@@ -1,14 +1,7 @@
 package catalog
 
 import (
-	"cmp"
-	"database/sql/driver"
-	"encoding/json"
-	"strings"
-	"time"
-
 	"hansard/archive"
-	"hansard/internal/conversation"
 )
 
 // Log is what the catalog knows of a log as a file.
@@ -60,105 +53,6 @@ func (v *View) LastRow() (int64, error) {
 	return rows[0], nil
 }
 
-const summaryColumns = `title, folder, kind, class, created_at, started_at, last_active_at,
-	entries, messages, visible, prompts, tool_calls, failed_calls, unknown_blocks,
-	input, output, cache_read, cache_write, cost, declared_parent, has_opening, warnings, conversation, public`
-
-func marks(count int) string { return strings.Repeat(",?", count)[1:] }
-
-// Entry is a log with its summary packed, which is done outside the update so that it can be done on many cores.
-type Entry struct {
-	Log
-	summary, activity        []any
-	outline, account, spends []byte
-	// spender is nil for what has no place in a usage report.
-	spender []byte
-	claims  []conversation.Claim
-	origins []conversation.Mark
-}
-
-// NewEntry takes a nil summary for a store's log.
-func NewEntry(log Log, s *conversation.Summary) *Entry {
-	if s == nil {
-		return &Entry{Log: log}
-	}
-	totals, created := s.Account.Totals, cmp.Or(s.CreatedAt, s.StartedAt)
-	class := conversation.Classify(s.Kind, s.Parent != "", s.Prompts)
-	var spender []byte
-	if log.Header.Kind == archive.KindConversation && len(s.Outline.Entries)+len(s.Account.Spends) > 0 {
-		spender = packSpender(log.Row, class, s)
-	}
-	return &Entry{
-		Log: log, spender: spender,
-		summary: []any{
-			s.Title, s.Folder, s.Kind, string(class),
-			created.Unix(), s.StartedAt.Unix(), s.LastActive.Unix(),
-			len(s.Outline.Entries), s.Messages, s.VisibleMessages, s.Prompts, s.ToolCalls, s.FailedCalls, s.UnknownBlocks,
-			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
-			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "), log.Row, log.ID.Short(),
-		},
-		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), packFiles(s.Files), jsonList(s.Commits), squeeze([]byte(strings.Join(s.Visited, "\n")))},
-		outline:  squeeze(packOutline(s.Outline)), account: squeeze(packAccount(s.Account)), spends: packSpends(s.Account.Spends),
-		claims: s.Claims, origins: s.Origins,
-	}
-}
-
-func orNull(count conversation.Count) driver.Value {
-	if !count.Known {
-		return nil
-	}
-	return count.N
-}
-
-func jsonList[T any](items []T) string {
-	if len(items) == 0 {
-		return "[]"
-	}
-	encoded, _ := json.Marshal(items) // plain structs of strings and numbers
-	return string(encoded)
-}
-
-// packFiles gives each file a line, after its action's first letter. A filter can then search the text as it is.
-func packFiles(files []conversation.FileUse) string {
-	var lines strings.Builder
-	for _, file := range files {
-		lines.WriteString(string(file.Action[:1]) + " " + strings.ReplaceAll(file.Path, "\n", " ") + "\n")
-	}
-	return lines.String()
-}
-
-func unpackFiles(lines string) []conversation.FileUse {
-	actions := map[string]conversation.FileAction{"r": conversation.FileRead, "w": conversation.FileWrite, "e": conversation.FileEdit}
-	files := []conversation.FileUse{}
-	for line := range strings.Lines(lines) {
-		action, path, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		files = append(files, conversation.FileUse{Path: path, Action: actions[action]})
-	}
-	return files
-}
-
-// Put adds an entry. An earlier one for the same log must have been removed.
-func (u *Update) Put(e *Entry) {
-	if e.summary == nil {
-		fields := e.fields()
-		u.exec("INSERT INTO logs ("+logColumns+", linked) VALUES ("+marks(len(fields))+", 1)", fields...)
-		return
-	}
-	fields := append(e.fields(), e.summary...)
-	u.exec("INSERT INTO logs ("+logColumns+","+summaryColumns+") VALUES ("+marks(len(fields))+")", fields...)
-	u.exec("INSERT INTO details VALUES (?,?,?)", e.Row, e.outline, e.account)
-	if e.spender != nil {
-		u.exec("INSERT INTO spends VALUES (?,?,?)", e.Row, e.spender, e.spends)
-	}
-	u.exec("INSERT INTO activity VALUES (?,?,?,?,?,?)", e.activity...)
-	for _, claim := range e.claims {
-		u.exec("INSERT OR IGNORE INTO claims VALUES (?,?,?)", e.Row, claim.Child, claim.At)
-	}
-	for _, mark := range e.origins {
-		u.exec("INSERT INTO origins VALUES (?,?)", e.Row, int64(mark))
-	}
-}
-
 // Remove takes a log out, and has its other copies linked again.
 func (u *Update) Remove(log Log) {
 	u.exec("DELETE FROM logs WHERE id = ?", log.Row)
@@ -174,30 +68,13 @@ func (u *Update) SetSeen(row int64, seen, probe string) {
 	u.exec("UPDATE logs SET seen = ?, probe = ? WHERE id = ?", seen, probe, row)
 }
 
-// Recorded is what a store's log last said of a session.
-type Recorded struct {
-	archive.SessionRecord
-	Store archive.LogID
-}
-
-func (v *View) Recorded() ([]Recorded, error) {
-	return collect(v, func(r *Recorded) []any {
-		return []any{
-			&r.Log, &r.Store.Writer, &r.Store.Name, (*string)(&r.Key.Form), &r.Key.ID, &r.Key.Created, &r.Owner,
-			&r.Generation, &r.Revision, &r.Length, &r.Fingerprint, &r.Gone,
-		}
-	}, `SELECT name, writer, store_log, form, source_id, key_created, owner, generation, revision, length, fingerprint,
-		removed_at IS NOT NULL FROM recorded`)
-}
-
-// Record applies one session record of a snapshot that was taken at the given time.
-func (u *Update) Record(store archive.LogID, s archive.SessionRecord, at time.Time) {
-	u.exec("INSERT OR REPLACE INTO recorded VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
-		s.Log, store.Writer, store.Name, string(s.Key.Form), s.Key.ID, s.Key.Created, s.Owner,
-		s.Generation, s.Revision, s.Length, s.Fingerprint, orNull(conversation.Count{N: at.Unix(), Known: s.Gone}))
-}
-
-// ClearRecorded drops what a store's log said, before that log is read again.
-func (u *Update) ClearRecorded(store archive.LogID) {
-	u.exec("DELETE FROM recorded WHERE store_log = ? AND writer = ?", store.Name, store.Writer)
+// LastActive returns the last activity of every conversation's log, in Unix seconds, by its row.
+func (v *View) LastActive() (map[int64]int64, error) {
+	rows, err := collect(v, func(row *[2]int64) []any { return []any{&row[0], &row[1]} },
+		"SELECT id, last_active_at FROM logs WHERE log_kind = ?", archive.KindConversation)
+	active := make(map[int64]int64, len(rows))
+	for _, row := range rows {
+		active[row[0]] = row[1]
+	}
+	return active, err
 }

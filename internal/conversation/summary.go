@@ -3,7 +3,6 @@ package conversation
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -189,21 +188,6 @@ func (s *Summary) addCall(call *Call, tools, files map[string]int) {
 	} else if s.Files[i].Action == FileRead {
 		s.Files[i] = use
 	}
-}
-
-// ResolvePath makes a tool's path absolute. It goes by the look of the paths, because the
-// conversation may come from another operating system.
-func ResolvePath(folder, file string) string {
-	isWindows := func(p string) bool { return strings.HasPrefix(p, `\\`) || len(p) > 1 && p[1] == ':' }
-	switch {
-	case folder == "" || isWindows(file) || strings.HasPrefix(file, "~"):
-		return file
-	case strings.HasPrefix(file, "/"):
-		return path.Clean(file)
-	case isWindows(folder):
-		return strings.TrimRight(folder, `\`) + `\` + strings.ReplaceAll(path.Clean(strings.ReplaceAll(file, `\`, "/")), "/", `\`)
-	}
-	return path.Join(folder, file)
 }
 
 // settle decides times and usage.

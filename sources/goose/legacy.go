@@ -142,5 +142,3 @@ func blankHeaders(rows []raw.Row) (isSession bool) {
 	}
 	return isSession
 }
-
-var errTooDeep = errors.New("JSON nested deeper than the limit of 10,000")

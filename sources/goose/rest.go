@@ -83,15 +83,15 @@ func withoutSessions(rows []raw.Row, ids, threads []string) []raw.Row {
 		omitted[id] = true
 	}
 	for _, row := range rows {
-		if omitted[row.Get("session_id").Text] {
-			threads = append(threads, row.Get("thread_id").Text)
+		if session, thread := (Source{}).Ties(row); omitted[session] {
+			threads = append(threads, thread)
 		}
 	}
 	for _, thread := range threads {
 		omittedThreads[thread] = thread != ""
 	}
 	return slices.DeleteFunc(rows, func(row raw.Row) bool {
-		return omitted[row.Get("session_id").Text] || omittedThreads[row.Get("thread_id").Text] ||
-			row.Table == "threads" && omittedThreads[row.Get("id").Text]
+		session, thread := Source{}.Ties(row)
+		return omitted[session] || omittedThreads[thread]
 	})
 }

@@ -160,3 +160,5 @@ func fieldValue(fields []conversation.Field, name string) string {
 	}
 	return ""
 }
+
+var errTooDeep = errors.New("JSON nested deeper than the limit of 10,000")

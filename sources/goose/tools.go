@@ -2,10 +2,7 @@ package goose
 
 import (
 	"cmp"
-	"slices"
 	"strings"
-
-	"github.com/go-faster/jx"
 
 	"hansard/internal/conversation"
 )
@@ -116,118 +113,4 @@ func fileAccess(tool string, argument func(string) string) conversation.FileAcce
 		access.Path = ""
 	}
 	return access
-}
-
-func (s *scanner) resultValue(result *conversation.Result) {
-	if s.json.Next() == jx.Array {
-		s.resultContent(result)
-		return
-	}
-	var streams []conversation.Field
-	s.object(func(key string) {
-		switch key {
-		case "content":
-			s.resultContent(result)
-		case "isError":
-			if s.flag(false) {
-				result.Failure = conversation.FailedInTool
-			}
-		case "structuredContent":
-			result.Structured, streams = s.structured()
-		case "_meta":
-			result.Child = fieldValue(s.fields(nil, ""), "subagent_session_id")
-		default:
-			s.skip()
-		}
-	})
-	for _, stream := range streams {
-		if !repeats(stream.Value, result.Text) {
-			result.Structured = append(result.Structured, conversation.Field{Name: stream.Name, Value: fieldValue(leaves(stream.Value), "")})
-		}
-	}
-	// A shell's exit code alone says nothing that its result does not.
-	if len(streams) > 0 && result.Text != "" && len(result.Structured) == 1 && result.Structured[0].Name == "exit_code" {
-		result.Structured = nil
-	}
-}
-
-// structured leaves stdout and stderr as JSON, since they are large and nearly always repeat the result's text.
-func (s *scanner) structured() (fields, streams []conversation.Field) {
-	if s.json.Next() != jx.Object {
-		return s.fields(nil, ""), nil
-	}
-	s.object(func(key string) {
-		if key = strings.Clone(key); (key == "stdout" || key == "stderr") && s.json.Next() == jx.String {
-			streams = append(streams, conversation.Field{Name: key, Value: s.source()})
-		} else {
-			fields = s.fields(fields, key)
-		}
-	})
-	return fields, streams
-}
-
-// repeats judges a JSON string by its two ends, to spare decoding it.
-func repeats(quoted, text string) bool {
-	const sample = 48
-	inner := strings.TrimSuffix(strings.TrimPrefix(quoted, `"`), `"`)
-	for strings.HasSuffix(inner, `\n`) {
-		inner = inner[:len(inner)-len(`\n`)]
-	}
-	head, _, _ := strings.Cut(inner[:min(len(inner), sample)], `\`)
-	tail := inner[max(0, len(inner)-sample):]
-	// The end may begin inside an escape, of which \u0000 is the longest.
-	if escape := strings.LastIndexByte(tail, '\\'); escape >= 0 || len(tail) < len(inner) {
-		tail = tail[min(len(tail), max(0, escape)+len(`\u0000`)):]
-	}
-	head, tail = strings.TrimSpace(head), strings.TrimSpace(tail)
-	return (text != "" || inner == "") && strings.Contains(text, head) && (strings.HasSuffix(strings.TrimSpace(text), tail) || strings.Contains(text, tail))
-}
-
-func (s *scanner) resultContent(result *conversation.Result) {
-	var texts []string
-	s.array(func() {
-		var b block
-		s.block(&b)
-		switch part := b.decode(); {
-		case part.Attachment != nil:
-			result.Attachments = append(result.Attachments, *part.Attachment)
-		case part.Kind != conversation.BlockText:
-			result.Unknown++
-		case b.audience == "" || !slices.Contains(texts[max(0, len(texts)-2):], part.Text): // old tools repeat output for each audience
-			texts = append(texts, part.Text)
-		}
-	})
-	result.Text = strings.Join(texts, "\n")
-}
-
-func (b *block) finishResult() *conversation.Result {
-	result := b.result
-	result.CallID, result.Commits = b.id, findCommits(result.Text)
-	return &result
-}
-
-// findCommits looks for git's own report of a commit: "[main (root-commit) c655f50] Subject".
-func findCommits(output string) (commits []conversation.Commit) {
-	for start := 0; ; start++ {
-		offset := strings.IndexByte(output[start:], '[')
-		if offset < 0 {
-			return commits
-		}
-		if start += offset; start > 0 && output[start-1] != '\n' {
-			continue
-		}
-		line, _, _ := strings.Cut(output[start+1:], "\n")
-		inside, subject, closed := strings.Cut(line, "] ")
-		space := strings.LastIndexByte(inside, ' ')
-		hash := inside[space+1:]
-		if !closed || space <= 0 || len(hash) < 7 || len(hash) > 64 || strings.Trim(hash, "0123456789abcdef") != "" {
-			continue
-		}
-		branch, _, _ := strings.Cut(inside[:space], " (")
-		if !strings.Contains(branch, " ") || branch == "detached HEAD" {
-			commits = append(commits, conversation.Commit{
-				Hash: strings.Clone(hash), Branch: strings.Clone(branch), Subject: strings.Clone(strings.TrimSpace(subject)),
-			})
-		}
-	}
 }

@@ -85,8 +85,8 @@ func (g Graft) checkHeader(ctx context.Context) error {
 
 // substitute goes through the folder that forget clears, so that a crash leaves no copy that a forget would miss.
 func (a Archive) substitute(id LogID, data []byte) error {
-	path := filepath.Join(a.rewritingFolder(), id.Writer+id.Name)
-	if err := os.MkdirAll(a.rewritingFolder(), 0o700); err != nil {
+	path, err := a.draftPath(id)
+	if err != nil {
 		return err
 	} else if err := durable.WriteFile(path, data); err != nil {
 		return err
@@ -96,10 +96,7 @@ func (a Archive) substitute(id LogID, data []byte) error {
 
 // extend takes what differs past the committed length for a torn write, unless this home may have just written it.
 func (a Archive) extend(id LogID, g Graft, here []byte) error {
-	same := 0
-	for same < len(here) && here[same] == g.Data[same] {
-		same++
-	}
+	same := commonPrefix(here, g.Data)
 	at, size := g.From+int64(same), int64(0)
 	if info, err := os.Stat(a.Path(id)); err == nil {
 		size = info.Size()
@@ -138,16 +135,4 @@ func (a Archive) Mend(ctx context.Context, id LogID, edition string, from int64,
 		return false, err
 	}
 	return true, durable.SyncDir(filepath.Dir(a.Path(id)))
-}
-
-// Secede moves this home's logs to a new writer, because another home writes under the old one.
-// Their headers still name the old one. The caller holds the lock.
-func (a Archive) Secede() error {
-	// The logs move first: under the old id they would pass for the other home's.
-	writer := randomID()
-	err := os.Rename(filepath.Join(a.LogsFolder(), a.Writer()), filepath.Join(a.LogsFolder(), writer))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return a.adoptWriter(writer)
 }

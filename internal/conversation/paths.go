@@ -67,3 +67,18 @@ func eachPathWord(command string, visit func(string)) {
 }
 
 func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
+// ResolvePath makes a tool's path absolute. It goes by the look of the paths, because the
+// conversation may come from another operating system.
+func ResolvePath(folder, file string) string {
+	isWindows := func(p string) bool { return strings.HasPrefix(p, `\\`) || len(p) > 1 && p[1] == ':' }
+	switch {
+	case folder == "" || isWindows(file) || strings.HasPrefix(file, "~"):
+		return file
+	case strings.HasPrefix(file, "/"):
+		return path.Clean(file)
+	case isWindows(folder):
+		return strings.TrimRight(folder, `\`) + `\` + strings.ReplaceAll(path.Clean(strings.ReplaceAll(file, `\`, "/")), "/", `\`)
+	}
+	return path.Join(folder, file)
+}
