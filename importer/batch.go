@@ -26,7 +26,7 @@ type batch struct {
 	*Importer
 	ctx    context.Context
 	dryRun bool
-	// merged makes the fewest and smallest shards.
+	// merged gives one worker all the memory, which makes the fewest shards and the smallest index.
 	merged   bool
 	progress func(done, total int)
 

@@ -74,7 +74,7 @@ func (im *Importer) ApplyTombstonesLocked(ctx context.Context) (Forgotten, error
 
 // rebuildClean keeps the catalog's file, which readers may have open, and scrubs it.
 func (im *Importer) rebuildClean(ctx context.Context) error {
-	update, err := catalog.Replace(im.Archive.Home, false)
+	update, err := catalog.Replace(im.Archive.Home)
 	if err != nil {
 		return err
 	}

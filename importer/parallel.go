@@ -20,7 +20,7 @@ type job func(*index.Builder) error
 func (b *batch) parallel(produce func(submit func(size int, work job) error) error) error {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	if b.merged {
-		workers = min(workers, 2)
+		workers = 1
 	}
 	for len(b.builders) < workers {
 		b.builders = append(b.builders, index.NewBuilder(b.ctx, b.Archive.Home, indexMemory/workers))

@@ -20,6 +20,7 @@ type pass struct {
 	options Options
 	id      archive.LogID
 	now     time.Time
+	machine string
 
 	// The batch's mutex guards what follows while workers run.
 	report   Report
@@ -38,7 +39,7 @@ type pass struct {
 func newPass(b *batch, source sources.Source, store sources.Store, options Options) *pass {
 	return &pass{
 		batch: b, source: source, store: store, options: options, now: time.Now().UTC().Truncate(time.Second),
-		holders: map[sources.Key]archive.LogID{},
+		machine: machine.Name(), holders: map[sources.Key]archive.LogID{},
 	}
 }
 
@@ -91,7 +92,7 @@ func (p *pass) begin() (err error) {
 }
 
 func (p *pass) header(kind string) archive.Header {
-	return archive.Header{Kind: kind, Generation: 1, Writer: p.id.Writer, Machine: machine.Name(), Source: p.source.Name(), Store: p.store.Path()}
+	return archive.Header{Kind: kind, Generation: 1, Writer: p.id.Writer, Machine: p.machine, Source: p.source.Name(), Store: p.store.Path()}
 }
 
 // read runs on the one goroutine that may use the snapshot, and hands the rows to a worker.

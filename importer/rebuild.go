@@ -11,8 +11,6 @@ import (
 type RebuildOptions struct {
 	// Merged makes the smallest and quickest index, which takes longer.
 	Merged bool
-	// Discard deletes the old catalog's file first, so that nothing of it remains. Readers then wait.
-	Discard bool
 	// Progress is called with logs begun and to do.
 	Progress func(done, total int)
 }
@@ -28,14 +26,12 @@ func (im *Importer) RebuildLocked(ctx context.Context, options RebuildOptions) e
 
 func (im *Importer) rebuildLocked(ctx context.Context, options RebuildOptions, then func(*batch) error) error {
 	before := im.lastFindings()
-	update, err := catalog.Replace(im.Archive.Home, options.Discard)
+	update, err := catalog.Replace(im.Archive.Home)
 	if err != nil {
 		return err
 	}
 	return im.runBatch(&batch{ctx: ctx, update: update, merged: options.Merged, progress: options.Progress}, func(b *batch) error {
-		if !options.Discard {
-			b.stores = before
-		}
+		b.stores = before
 		if err := b.reconcile(); err != nil {
 			return err
 		}
@@ -46,13 +42,7 @@ func (im *Importer) rebuildLocked(ctx context.Context, options RebuildOptions, t
 // lastFindings carries over what the last import found, which no log holds, but not its proof that a store needs no reading.
 func (im *Importer) lastFindings() map[archive.LogID]catalog.Store {
 	findings := map[archive.LogID]catalog.Store{}
-	view, err := catalog.Read(im.Archive.Home)
-	if err != nil {
-		return findings
-	}
-	defer view.Close()
-	stores, _ := view.Stores()
-	for id, store := range stores {
+	for id, store := range catalog.LastStores(im.Archive.Home) {
 		store.Proven, store.Last = "", archive.Snapshot{}
 		findings[id] = store
 	}

@@ -1,10 +1,10 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"hansard/archive"
 )
@@ -91,6 +91,8 @@ func (s *survey) open(id archive.LogID) (*archive.Log, archive.Header, error) {
 }
 
 func sortedIDs(ids []archive.LogID) []archive.LogID {
-	slices.SortFunc(ids, func(a, b archive.LogID) int { return strings.Compare(a.Name+a.Writer, b.Name+b.Writer) })
+	slices.SortFunc(ids, func(a, b archive.LogID) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Writer, b.Writer))
+	})
 	return ids
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
@@ -53,8 +54,20 @@ type draftDocument struct {
 	filter []byte
 }
 
-// termSlot holds a term's number plus one, so that zero is free.
-type termSlot struct{ hash, term uint32 }
+// termSlot holds a term's number plus one, so that zero is free. Its head spares a look at the text of a short term.
+type termSlot struct {
+	head       uint64
+	hash, term uint32
+}
+
+// headOf returns a term's first bytes, which sort as the terms do.
+func headOf(term []byte) uint64 {
+	var head [headBytes]byte
+	copy(head[:], term)
+	return binary.BigEndian.Uint64(head[:])
+}
+
+const headBytes = 8
 
 const initialSlots = 1 << 10
 
@@ -68,16 +81,16 @@ func (d *draft) term(number uint32) []byte { return d.text[d.ends[number]:d.ends
 
 // number returns a term's number, giving it one if it is new.
 func (d *draft) number(term []byte) uint32 {
-	hash := uint32(maphash.Bytes(d.seed, term))
+	head, hash := headOf(term), uint32(maphash.Bytes(d.seed, term))
 	for i := hash; ; i++ {
 		slot := &d.table[i&uint32(len(d.table)-1)]
 		if slot.term == 0 {
 			d.text = append(roomy(d.text, len(term)), term...)
 			d.ends = append(roomy(d.ends, 1), uint32(len(d.text)))
-			*slot = termSlot{hash, uint32(d.termCount())}
+			*slot = termSlot{head, hash, uint32(d.termCount())}
 			d.table = grown(d.table, d.termCount(), func(s termSlot) uint32 { return s.hash })
 			return uint32(d.termCount() - 1)
-		} else if slot.hash == hash && bytes.Equal(d.term(slot.term-1), term) {
+		} else if slot.hash == hash && slot.head == head && (len(term) < headBytes || bytes.Equal(d.term(slot.term-1), term)) {
 			return slot.term - 1
 		}
 	}

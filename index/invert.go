@@ -3,7 +3,6 @@ package index
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"slices"
 )
 
@@ -56,9 +55,7 @@ type sortKey struct {
 func (d *draft) sortedTerms() []sortKey {
 	keys := make([]sortKey, d.termCount())
 	for term := range keys {
-		var head [8]byte
-		copy(head[:], d.term(uint32(term)))
-		keys[term] = sortKey{binary.BigEndian.Uint64(head[:]), uint32(term)}
+		keys[term] = sortKey{headOf(d.term(uint32(term))), uint32(term)}
 	}
 	slices.SortFunc(keys, func(a, b sortKey) int {
 		if a.head != b.head {

@@ -60,6 +60,7 @@ type filterBuilder struct {
 	// previous is the word before, and pair ends with it.
 	previous edges
 	pair     neighbours
+	added    int
 }
 
 func (f *filterBuilder) beginText() { f.previous = edges{} }
@@ -71,20 +72,13 @@ func (f *filterBuilder) add(word edges) {
 	pair, three := pairOf(f.previous, word), f.pair.then(word)
 	f.words[pair.word()] |= pair.bits()
 	f.words[three.word()] |= three.bits() * uint64(f.previous.tail/shortWord)
-	f.previous, f.pair = word, pair
+	f.previous, f.pair, f.added = word, pair, f.added+1
 }
 
 // finish returns the filter and empties the builder.
 func (f *filterBuilder) finish() []byte {
 	size := filterWords
-	for ; size > 1; size /= 2 {
-		set := 0
-		for i, word := range f.words[:size/2] {
-			set += bits.OnesCount64(word | f.words[size/2+i])
-		}
-		if set*100 > size/2*64*maxFill {
-			break
-		}
+	for ; size > 1 && f.fits(size/2); size /= 2 {
 		for i, word := range f.words[size/2 : size] {
 			f.words[i] |= word
 		}
@@ -93,8 +87,18 @@ func (f *filterBuilder) finish() []byte {
 	for _, word := range f.words[:size] {
 		filter = binary.LittleEndian.AppendUint64(filter, word)
 	}
-	clear(f.words[:])
+	*f = filterBuilder{}
 	return filter
+}
+
+// fits reports whether a filter of twice the size would be sparse enough if halved.
+func (f *filterBuilder) fits(size int) bool {
+	const bitsForEachWord = 4
+	room, set := size*64*maxFill/100, 0
+	for i := 0; i < size && f.added*bitsForEachWord > room; i++ {
+		set += bits.OnesCount64(f.words[i] | f.words[size+i])
+	}
+	return set <= room
 }
 
 // neighbours are those that a text must have if the term is in it.

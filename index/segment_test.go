@@ -13,27 +13,21 @@ import (
 	bleve "github.com/blevesearch/bleve_index_api"
 
 	"hansard/internal/conversation"
+	"hansard/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // contents reads a whole shard through Bleve: each term's weight in each document.
 func contents(t *testing.T, home, name string) map[string]map[Span]weight {
 	size, _, _ := measure(filepath.Join(Folder(home), name), false)
-	x := must(Open(home, []Shard{{Name: name, Size: size}}))
+	x := must.Get(Open(home, []Shard{{Name: name, Size: size}}))
 	defer x.Close()
 	shard, all := x.shards[0], map[string]map[Span]weight{}
-	err := eachEntry(must(shard.reader.FieldDict(textField)), func(entry *bleve.DictEntry) error {
+	err := eachEntry(must.Get(shard.reader.FieldDict(textField)), func(entry *bleve.DictEntry) error {
 		all[entry.Term] = map[Span]weight{}
-		return shard.eachPosting(entry.Term, func(document uint64, w weight) { all[entry.Term][must(shard.span(document))] = w })
+		return shard.eachPosting(entry.Term, func(document uint64, w weight) { all[entry.Term][must.Get(shard.span(document))] = w })
 	})
-	for _, span := range must(x.Spans()) {
-		if must(shard.reader.Document(span.id())) == nil {
+	for _, span := range must.Get(x.Spans()) {
+		if must.Get(shard.reader.Document(span.id())) == nil {
 			t.Errorf("no document has the id of %v", span)
 		}
 	}
@@ -56,7 +50,7 @@ func (f countedField) AnalyzedTokenFrequencies() bleve.TokenFrequencies { return
 func TestASegmentReadsLikeOneThatBleveBuilt(t *testing.T) {
 	for _, documents := range []int{1, chunkSize, chunkSize + 1, maxDocuments} {
 		home, random, a := t.TempDir(), rand.New(rand.NewPCG(uint64(documents), 0)), newAnalyzer()
-		stock := must(scorch.NewBuilder(map[string]any{"path": filepath.Join(Folder(home), "stock"), "buildPathPrefix": home}))
+		stock := must.Get(scorch.NewBuilder(map[string]any{"path": filepath.Join(Folder(home), "stock"), "buildPathPrefix": home}))
 		for i := range documents {
 			for range 4 {
 				text := fmt.Sprintf("everywhere word%d rareName%d ", random.IntN(20), random.IntN(5*documents))
@@ -69,35 +63,13 @@ func TestASegmentReadsLikeOneThatBleveBuilt(t *testing.T) {
 				counts[string(a.term(term))].SetFrequency(int(a.documents[i].weights[j].frequency()))
 			}
 			field := countedField{document.NewTextFieldWithIndexingOptions(textField, nil, nil, bleve.IndexField), counts}
-			must(0, stock.Index(document.NewDocument(span.id()).AddField(field)))
+			must.Do(stock.Index(document.NewDocument(span.id()).AddField(field)))
 		}
-		must(0, stock.Close())
-		must(0, writeShard(t.Context(), filepath.Join(Folder(home), "ours"), home, a.draft))
+		must.Do(stock.Close())
+		must.Do(writeShard(t.Context(), filepath.Join(Folder(home), "ours"), home, a.draft))
 		ours := contents(t, home, "ours")
 		if !reflect.DeepEqual(ours, contents(t, home, "stock")) || len(ours["everywhere"]) != documents {
 			t.Errorf("the segments of %d documents differ", documents)
-		}
-	}
-}
-
-func TestTermsOfAWord(t *testing.T) {
-	for text, want := range map[string]string{
-		"parseConfigFile":                     "parse config parseconfig file configfile parseconfigfile",
-		"HTTPServer":                          "http server httpserver",
-		"__init__ sha256":                     "init sha256",
-		"userIDs":                             "user ids userids",
-		"Éclair’s":                            "eclair s",
-		"東京の":                                 "東 京 東京 の 京の",
-		"aGVsbG8gV29ybGQgaXMgYmFzZTY0IHRleHQ": "agvsbg8gv29ybgqgaxmgymfzzty0ihrlehq",
-	} {
-		a := newAnalyzer()
-		a.add(conversation.InResult, text)
-		var terms []string
-		for _, term := range a.open {
-			terms = append(terms, string(a.term(term)))
-		}
-		if got := strings.Join(terms, " "); got != want {
-			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }

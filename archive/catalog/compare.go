@@ -1,18 +1,12 @@
 package catalog
 
-import "strings"
-
-// linkedColumns are the last of summaryColumns, which linking changes.
-const linkedColumns = 2
+import "slices"
 
 // Holds reports whether the catalog says of a conversation's log what the entry does.
 func (v *View) Holds(e *Entry) (bool, error) {
-	own := len(e.summary) - linkedColumns
-	columns := strings.Join(strings.Split(summaryColumns, ",")[:own], ",")
-	args := append([]any{e.Row}, e.summary[:own]...)
-	args = append(append(args, e.activity...), e.outline, e.account, e.spender, e.spends)
-	found, err := collect(v, itself[int], "SELECT 1 FROM logs WHERE id = ?1 AND ("+columns+") IS ("+marks(own)+`)
-		AND EXISTS (SELECT * FROM activity WHERE log = ?1 INTERSECT VALUES (`+marks(len(e.activity))+`))
+	args := slices.Concat([]any{e.Row}, e.summary, e.activity, []any{e.outline, e.account, e.spender, e.spends})
+	found, err := collect(v, itself[int], "SELECT 1 FROM logs WHERE id = ?1 AND ("+summaryColumns+") IS ("+marks(len(e.summary))+`)
+		AND (SELECT * FROM activity WHERE log = ?1) IS (`+marks(len(e.activity))+`)
 		AND EXISTS (SELECT 1 FROM details WHERE log = ?1 AND outline IS ? AND account IS ?)
 		AND (SELECT spender FROM spends WHERE log = ?1) IS ?
 		AND NOT EXISTS (SELECT 1 FROM spends WHERE log = ?1 AND NOT inherited AND merged IS NOT ?)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"hansard/archive"
@@ -12,7 +13,7 @@ import (
 
 const summaryColumns = `title, folder, kind, class, created_at, started_at, last_active_at,
 	entries, messages, visible, prompts, tool_calls, failed_calls, unknown_blocks,
-	input, output, cache_read, cache_write, cost, declared_parent, has_opening, warnings, conversation, public`
+	input, output, cache_read, cache_write, cost, declared_parent, has_opening, warnings`
 
 func marks(count int) string { return strings.Repeat(",?", count)[1:] }
 
@@ -45,7 +46,7 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 			created.Unix(), s.StartedAt.Unix(), s.LastActive.Unix(),
 			len(s.Outline.Entries), s.Messages, s.VisibleMessages, s.Prompts, s.ToolCalls, s.FailedCalls, s.UnknownBlocks,
 			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
-			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "), log.Row, log.ID.Short(),
+			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "),
 		},
 		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), packFiles(s.Files), jsonList(s.Commits), squeeze([]byte(strings.Join(s.Visited, "\n")))},
 		outline:  squeeze(packOutline(s.Outline)), account: squeeze(packAccount(s.Account)), spends: packSpends(s.Account.Spends),
@@ -94,8 +95,8 @@ func (u *Update) Put(e *Entry) {
 		u.exec("INSERT INTO logs ("+logColumns+", linked) VALUES ("+marks(len(fields))+", 1)", fields...)
 		return
 	}
-	fields := append(e.fields(), e.summary...)
-	u.exec("INSERT INTO logs ("+logColumns+","+summaryColumns+") VALUES ("+marks(len(fields))+")", fields...)
+	fields := slices.Concat(e.fields(), e.summary, []any{e.Row, e.ID.Short()})
+	u.exec("INSERT INTO logs ("+logColumns+","+summaryColumns+", conversation, public) VALUES ("+marks(len(fields))+")", fields...)
 	u.exec("INSERT INTO details VALUES (?,?,?)", e.Row, e.outline, e.account)
 	if e.spender != nil {
 		u.exec("INSERT INTO spends VALUES (?,?,?)", e.Row, e.spender, e.spends)

@@ -54,6 +54,17 @@ func (v *View) Stores() (map[archive.LogID]Store, error) {
 	return stores, err
 }
 
+// LastStores returns what can be read of the stores in a catalog of any version, which is about to be replaced.
+func LastStores(home string) map[archive.LogID]Store {
+	view, err := begin(home, "", "BEGIN")
+	if err != nil {
+		return nil
+	}
+	defer view.Close()
+	stores, _ := view.Stores()
+	return stores
+}
+
 func (u *Update) PutStore(store Store) {
 	state, err := json.Marshal(store)
 	u.fail(err)

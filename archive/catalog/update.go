@@ -20,7 +20,7 @@ type Update struct {
 }
 
 // The logs are flushed first and are the record, so losing the catalog's last commit to a power cut costs nothing.
-const writeOptions = "&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)"
+const writeOptions = "&_pragma=page_size(8192)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)"
 
 // Write begins an update.
 func Write(home string) (*Update, error) {
@@ -28,13 +28,10 @@ func Write(home string) (*Update, error) {
 	return &Update{View: view, home: home}, err
 }
 
-// Replace begins an update from an empty catalog. Readers see the old one until the commit,
-// unless it is damaged or discard is set.
-func Replace(home string, discard bool) (*Update, error) {
-	if !discard {
-		if update, err := emptied(home); !Unusable(err) {
-			return update, err
-		}
+// Replace begins an update from an empty catalog. Readers see the old one until the commit, unless it is damaged.
+func Replace(home string) (*Update, error) {
+	if update, err := emptied(home); !Unusable(err) {
+		return update, err
 	}
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if err := os.Remove(Path(home) + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {

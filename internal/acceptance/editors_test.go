@@ -10,13 +10,14 @@ import (
 
 	"hansard/internal/config"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 )
 
 func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 
 func utf16(order unicode.Endianness) func(string) string {
 	return func(text string) string {
-		return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf(text)))
+		return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf(text)))
 	}
 }
 
@@ -33,12 +34,12 @@ var savings = map[string]func(string) string{
 }
 
 func TestLegacyFilesReadTheSameHoweverSaved(t *testing.T) {
-	paths := must(filepath.Glob(goosetest.Testdata(t, "cases", "17-legacy-generations", "*.jsonl")))
+	paths := must.Get(filepath.Glob(goosetest.Testdata(t, "cases", "17-legacy-generations", "*.jsonl")))
 	paths = append(paths, goosetest.Testdata(t, "cases", "18-awkward-text", "план 2.v1.jsonl"))
 	read := func(save func(string) string) (answers []string) {
 		r := newRig(t)
 		for _, path := range paths {
-			must(0, os.WriteFile(filepath.Join(r.folder, filepath.Base(path)), []byte(save(string(must(os.ReadFile(path))))), 0o600))
+			must.Do(os.WriteFile(filepath.Join(r.Dir, filepath.Base(path)), []byte(save(string(must.Get(os.ReadFile(path))))), 0o600))
 		}
 		if report := r.take(false); report.Added != len(paths) {
 			t.Fatalf("%+v", report)
@@ -63,7 +64,7 @@ func TestSettingsReadTheSameHoweverSaved(t *testing.T) {
 	home := t.TempDir()
 	const text = "# mine\nrecall = \"all\"\nsources = [\"goose\"]\nexclude = [\n  \"~/privé\",\n]\n"
 	for name, save := range savings {
-		must(0, os.WriteFile(config.Path(home), []byte(save(text)), 0o600))
+		must.Do(os.WriteFile(config.Path(home), []byte(save(text)), 0o600))
 		got, err := config.Load(home)
 		if err != nil || got.Recall != config.RecallAll || len(got.Sources) != 1 || len(got.Exclude) != 1 || filepath.Base(got.Exclude[0]) != "privé" {
 			t.Errorf("%s: %+v, %v", name, got, err)

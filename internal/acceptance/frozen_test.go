@@ -12,6 +12,7 @@ import (
 	"hansard/archive/catalog"
 	"hansard/internal/conversation"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 	"hansard/internal/restore"
 	"hansard/memory"
@@ -21,7 +22,7 @@ import (
 func openFrozen(t *testing.T) rig {
 	r := newRig(t)
 	r.Sources = append(r.Sources, memory.Source{})
-	must(0, os.CopyFS(r.Archive.Archive.Home, os.DirFS(goosetest.Testdata(t, "archives", "format-1"))))
+	must.Do(os.CopyFS(r.Home, os.DirFS(goosetest.Testdata(t, "archives", "format-1"))))
 	return r
 }
 
@@ -41,7 +42,7 @@ func (r rig) describe(c query.Conversation) string {
 func TestFormat1OpensWhole(t *testing.T) {
 	r := openFrozen(t)
 	var got []string
-	for _, c := range r.list() {
+	for _, c := range r.All() {
 		got = append(got, r.describe(c))
 	}
 	want := []string{
@@ -56,43 +57,43 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 	for word, hits := range map[string]int{"apricot": 2, "avocado": 1, "cranberry": 1, "radish": 1, "euros": 1, "francs": 1, "raisin": 0, "48213": 0} {
-		if got := r.search(word); len(got) != hits {
+		if got := r.Hits(word); len(got) != hits {
 			t.Errorf("%s has %d hits, want %d", word, len(got), hits)
 		}
 	}
-	files := must(query.Get(t.Context(), r.Archive, func(view *catalog.View) ([]query.Conversation, error) { return view.MemoryFiles(query.Filter{}) }))
+	files := must.Get(query.Get(t.Context(), r.Archive, func(view *catalog.View) ([]query.Conversation, error) { return view.MemoryFiles(query.Filter{}) }))
 	if len(files) != 1 || files[0].Title != "/home/dev/shop/.goosehints" || files[0].Revisions != 2 {
 		t.Errorf("memory files: %+v", files)
 	}
-	if verdict := must(r.Verify(t.Context(), nil)); verdict.Logs != 9 || verdict.Revisions != 13 || len(verdict.Damage)+len(verdict.Notes) > 0 {
+	if verdict := must.Get(r.Verify(t.Context(), nil)); verdict.Logs != 9 || verdict.Revisions != 13 || len(verdict.Damage)+len(verdict.Notes) > 0 {
 		t.Errorf("%+v", verdict)
 	}
 }
 
 func TestFormat1TombstonesStillHold(t *testing.T) {
 	r := openFrozen(t)
-	forgotten := must(os.ReadFile(goosetest.Testdata(t, "cases", "17-legacy-generations", "no-header.jsonl")))
-	must(0, os.WriteFile(filepath.Join(r.folder, "no-header.jsonl"), forgotten, 0o600))
-	goosetest.Create(t, r.folder).Chat("Till", "Try PIN-48213-77 on the quince till", "reply")
-	if report := r.take(false); report.LeftOut != 1 || len(r.search("quince")) != 1 || len(r.search("raisin OR 48213")) > 0 {
+	forgotten := must.Get(os.ReadFile(goosetest.Testdata(t, "cases", "17-legacy-generations", "no-header.jsonl")))
+	must.Do(os.WriteFile(filepath.Join(r.Dir, "no-header.jsonl"), forgotten, 0o600))
+	goosetest.Create(t, r.Dir).Chat("Till", "Try PIN-48213-77 on the quince till", "reply")
+	if report := r.take(false); report.LeftOut != 1 || len(r.Hits("quince")) != 1 || len(r.Hits("raisin OR 48213")) > 0 {
 		t.Errorf("%+v", report)
 	}
 }
 
 func TestFormat1RestoresEverySnapshot(t *testing.T) {
 	r := openFrozen(t)
-	stores := must(restore.Stores(t.Context(), r.Archive.Archive, r.Sources))
-	sources := must(filepath.Glob(goosetest.Testdata(t, "stores", "life-*")))
+	stores := must.Get(restore.Stores(t.Context(), r.Logs(), r.Sources))
+	sources := must.Get(filepath.Glob(goosetest.Testdata(t, "stores", "life-*")))
 	if len(stores) != 1 || len(stores[0].Snapshots) != len(sources) {
 		t.Fatalf("%+v", stores)
 	}
 	const messages = "SELECT id || session_id || content_json FROM messages ORDER BY id"
-	legacy := savings["UTF-16 LE"](string(must(os.ReadFile(goosetest.Testdata(t, "cases", "17-legacy-generations", "20250720_090000.jsonl")))))
+	legacy := savings["UTF-16 LE"](string(must.Get(os.ReadFile(goosetest.Testdata(t, "cases", "17-legacy-generations", "20250720_090000.jsonl")))))
 	for i, source := range sources {
-		report, original := must(stores[0].Restore(t.Context(), restore.Options{Snapshot: i + 1, To: t.TempDir()})), t.TempDir()
+		report, original := must.Get(stores[0].Restore(t.Context(), restore.Options{Snapshot: i + 1, To: t.TempDir()})), t.TempDir()
 		goosetest.PutStore(t, original, filepath.Base(source))
 		if !slices.Equal(goosetest.Open(t, report.Folder).Strings(messages), goosetest.Open(t, original).Strings(messages)) ||
-			!bytes.Equal(must(os.ReadFile(filepath.Join(report.Folder, "20250720_090000.jsonl"))), []byte(legacy)) || len(report.Missing) > 0 {
+			!bytes.Equal(must.Get(os.ReadFile(filepath.Join(report.Folder, "20250720_090000.jsonl"))), []byte(legacy)) || len(report.Missing) > 0 {
 			t.Errorf("snapshot %d is not %s: %+v", i+1, filepath.Base(source), report)
 		}
 	}

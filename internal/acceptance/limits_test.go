@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/raw"
 )
 
@@ -38,8 +39,8 @@ func inflate(s *goosetest.Store, id string, sizes ...int) {
 
 func legacy(s *goosetest.Store, text string, size int64) {
 	path := filepath.Join(s.Dir, "bad.jsonl")
-	must(0, os.WriteFile(path, []byte(text), 0o600))
-	must(0, os.Truncate(path, max(size, int64(len(text)))))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.Truncate(path, max(size, int64(len(text)))))
 }
 
 const legacyHeader = `{"working_dir":"/home/dev/shop","message_count":1}` + "\n"
@@ -82,7 +83,7 @@ func TestInputPastALimitIsSkippedByName(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			store := goosetest.Create(t, r.folder)
+			store := goosetest.Create(t, r.Dir)
 			store.Chat("Sound", "quince", "reply")
 			test.spoil(store, store.Chat("Spoilt", "prompt", "reply"))
 			before := allocated()
@@ -90,7 +91,7 @@ func TestInputPastALimitIsSkippedByName(t *testing.T) {
 			if used := allocated() - before; used > 128<<20 {
 				t.Errorf("the import allocated %d MiB", used>>20)
 			}
-			if len(report.Skipped) != 1 || !strings.Contains(report.Skipped[0].Reason, test.cause) || len(r.search("quince")) != 1 {
+			if len(report.Skipped) != 1 || !strings.Contains(report.Skipped[0].Reason, test.cause) || len(r.Hits("quince")) != 1 {
 				t.Errorf("want one skip for %q and the sound session found, got %+v", test.cause, report)
 			}
 		})
@@ -99,7 +100,7 @@ func TestInputPastALimitIsSkippedByName(t *testing.T) {
 
 func TestTooManySessionsAreRefusedAndRemoveNothing(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	store.Chat("Sound", "quince", "reply")
 	r.take(false)
 	withoutIndexes(store)
@@ -109,7 +110,7 @@ func TestTooManySessionsAreRefusedAndRemoveNothing(t *testing.T) {
 	if used := allocated() - before; used > 128<<20 {
 		t.Errorf("the import allocated %d MiB", used>>20)
 	}
-	if list := r.list(); err == nil || !strings.Contains(err.Error(), "250000 sessions") || len(list) != 1 || list[0].RemovedAtSource {
+	if list := r.All(); err == nil || !strings.Contains(err.Error(), "250000 sessions") || len(list) != 1 || list[0].RemovedAtSource {
 		t.Errorf("got %v and %+v", err, list)
 	}
 }
@@ -117,11 +118,11 @@ func TestTooManySessionsAreRefusedAndRemoveNothing(t *testing.T) {
 // Goose opens a session whose side columns are unreadable, so hansard does too.
 func TestDeepSettingsCostNothingElse(t *testing.T) {
 	r := newRig(t)
-	store := goosetest.Create(t, r.folder)
+	store := goosetest.Create(t, r.Dir)
 	store.Chat("Deep", "quince", "reply")
 	store.Exec("UPDATE sessions SET extension_data = ?1, recipe_json = ?1, user_recipe_values_json = ?1, model_config_json = ?1", `{"a":`+deep+`,"envs":{}}`)
 	store.Exec("UPDATE messages SET metadata_json = ?", deep)
-	if report := r.take(false); report.Added != 1 || len(r.search("quince")) != 1 {
+	if report := r.take(false); report.Added != 1 || len(r.Hits("quince")) != 1 {
 		t.Errorf("%+v", report)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"hansard/importer"
 	"hansard/internal/conversation"
 	"hansard/internal/goosetest"
+	"hansard/internal/must"
 	"hansard/internal/query"
 )
 
@@ -143,16 +144,16 @@ func textsOf(messages []query.Message) (texts []string) {
 
 // check compares the archive with the model, and returns all that it read.
 func (m *model) check() (answers []string) {
-	list := m.list()
+	list := m.All()
 	if len(list) != len(m.lives) {
-		m.Fatalf("%d conversations, want %d", len(list), len(m.lives))
+		m.T.Fatalf("%d conversations, want %d", len(list), len(m.lives))
 	}
 	// holders has, for each text, the conversations that ever held it and whether they have lost it.
 	holders := map[string]map[string]bool{}
 	for _, c := range list {
 		l := m.lives[c.SourceID+c.Key.Created]
 		if l == nil || c.RemovedAtSource != l.removed || c.Revisions != len(l.states) {
-			m.Fatalf("%+v, want %+v", c, l)
+			m.T.Fatalf("%+v, want %+v", c, l)
 		}
 		answers = append(answers, m.checkRevisions(c, l))
 		for _, state := range l.states {
@@ -175,35 +176,35 @@ func (m *model) checkRevisions(c query.Conversation, l *life) string {
 	shown := textsOf(all)
 	for i, state := range l.states {
 		if _, messages := m.read(c.ID, i+1); !slices.Equal(textsOf(messages), state.texts) {
-			m.Errorf("%s at revision %d reads %q, want %q", c.SourceID, i+1, textsOf(messages), state.texts)
+			m.T.Errorf("%s at revision %d reads %q, want %q", c.SourceID, i+1, textsOf(messages), state.texts)
 		}
 		if got := t.History[i]; got.Messages != len(state.texts) || state.change != "" && got.Change != state.change {
-			m.Errorf("%s has %+v, want %+v after %+v", c.SourceID, got, state, l.states[max(0, i-1)])
+			m.T.Errorf("%s has %+v, want %+v after %+v", c.SourceID, got, state, l.states[max(0, i-1)])
 		}
 		for _, text := range state.texts {
 			if !slices.Contains(shown, text) {
-				m.Errorf("%s no longer shows %q", c.SourceID, text)
+				m.T.Errorf("%s no longer shows %q", c.SourceID, text)
 			}
 		}
 	}
 	present := textsOf(slices.DeleteFunc(slices.Clone(all), func(message query.Message) bool { return message.Erased }))
 	if want := l.states[len(l.states)-1].texts; !slices.Equal(present, want) {
-		m.Errorf("%s shows %q as present, want %q", c.SourceID, present, want)
+		m.T.Errorf("%s shows %q as present, want %q", c.SourceID, present, want)
 	}
 	return asJSON(t, all)
 }
 
 func (m *model) checkSearch(word string, want map[string]bool) string {
-	hits, got := m.search(word), map[string]bool{}
+	hits, got := m.Hits(word), map[string]bool{}
 	for _, hit := range hits {
 		got[hit.ID] = hit.Superseded
 		_, messages := m.read(hit.ID, hit.Revision)
 		if texts := textsOf(messages); hit.Message < 1 || hit.Message > len(texts) || texts[hit.Message-1] != word {
-			m.Errorf("%s is not message %d of revision %d: %q", word, hit.Message, hit.Revision, texts)
+			m.T.Errorf("%s is not message %d of revision %d: %q", word, hit.Message, hit.Revision, texts)
 		}
 	}
 	if !maps.Equal(got, want) || len(hits) != len(want) {
-		m.Errorf("%s is found, and superseded, in %v, want %v", word, got, want)
+		m.T.Errorf("%s is found, and superseded, in %v, want %v", word, got, want)
 	}
 	// Ranks may differ with the layout of the index.
 	slices.SortFunc(hits, func(a, b query.Hit) int { return strings.Compare(a.ID, b.ID) })
@@ -215,7 +216,7 @@ func TestAnyRunOfGoosesOperationsIsKept(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := newRig(t)
 			m := &model{
-				rig: r, store: goosetest.Create(t, r.folder), random: rand.New(rand.NewPCG(seed, 0)),
+				rig: r, store: goosetest.Create(t, r.Dir), random: rand.New(rand.NewPCG(seed, 0)),
 				lives: map[string]*life{}, done: map[string][]conversation.Change{},
 			}
 			for range 50 {
@@ -228,7 +229,7 @@ func TestAnyRunOfGoosesOperationsIsKept(t *testing.T) {
 			if report := m.take(false); report.Added+report.Updated+report.Removed+len(report.Skipped) > 0 {
 				t.Errorf("a further import found %+v", report)
 			}
-			must(0, m.Rebuild(t.Context(), importer.RebuildOptions{Discard: true}))
+			must.Do(m.Rebuild(t.Context(), importer.RebuildOptions{}))
 			for i, after := range m.check() {
 				if after != before[i] {
 					t.Errorf("a rebuild changed\n%s\nto\n%s", before[i], after)

@@ -25,8 +25,16 @@ func NewPacker(options ...zstd.EOption) *Packer {
 	}}}
 }
 
+// Under shortData bytes, making entropy tables takes several times as long as the rest and saves little.
+const shortData = 400
+
+var shortPacker = NewPacker(zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithNoEntropyCompression(true), zstd.WithWindowSize(zstd.MinWindowSize))
+
 // Append adds a frame of the data.
 func (p *Packer) Append(to, data []byte) []byte {
+	if len(data) < shortData {
+		p = shortPacker
+	}
 	encoder := p.encoders.Get().(*zstd.Encoder)
 	defer p.encoders.Put(encoder)
 	return encoder.EncodeAll(data, to)

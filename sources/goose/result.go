@@ -57,12 +57,16 @@ func (s *scanner) structured() (fields, streams []conversation.Field) {
 	return fields, streams
 }
 
-// repeats judges a JSON string by its two ends, to spare decoding it.
+// repeats judges a JSON string by its length and its two ends, to spare decoding it.
 func repeats(quoted, text string) bool {
 	const sample = 48
 	inner := strings.TrimSuffix(strings.TrimPrefix(quoted, `"`), `"`)
 	for strings.HasSuffix(inner, `\n`) {
 		inner = inner[:len(inner)-len(`\n`)]
+	}
+	// An escape stands for at least one byte. A text that is shorter still has had its middle cut out.
+	if least := len(inner) - strings.Count(inner, `\`); least > len(text)+sample && least-4*strings.Count(inner, `\u`) > len(text)+sample {
+		return false
 	}
 	head, _, _ := strings.Cut(inner[:min(len(inner), sample)], `\`)
 	tail := inner[max(0, len(inner)-sample):]

@@ -16,6 +16,7 @@ func TestOnlyRepeatedOutputIsLeftOutOfAResult(t *testing.T) {
 		{long + "Command exited with code 1", long, "", "[]"},
 		{"ran", "forty rows", "", "[{exit_code 0} {stdout forty rows}]"},
 		{"first…", "first\nand then the rest", "", "[{exit_code 0} {stdout first\nand then the rest}]"},
+		{long + "[cut]" + long, long + long + long, "", "[{exit_code 0} {stdout " + long + long + long + "}]"},
 		{"", "ok", "", "[{exit_code 0} {stdout ok}]"},
 		{"ok", "ok", `,"report":"slow"`, "[{exit_code 0} {report slow}]"},
 	} {
