@@ -46,7 +46,7 @@ const (
 	colouringTime   = 300 * time.Millisecond
 )
 
-// Code is a highlighted block. The language is a name such as "go", or a file's path; an unknown one gives Plain.
+// Code is a highlighted block. The language is a name such as "go", or a file's path; an unknown one is left uncoloured.
 func Code(text, language string) template.HTML {
 	return template.HTML(`<pre class="code"><code>` + strings.Join(colour(text, language), "\n") + "</code></pre>")
 }

@@ -4,7 +4,6 @@ package markup
 import (
 	_ "embed"
 	"html"
-	"html/template"
 	"strings"
 )
 
@@ -12,11 +11,6 @@ import (
 //
 //go:embed markup.css
 var CSS string
-
-// Plain is text as it is, in a block that keeps its lines.
-func Plain(text string) template.HTML {
-	return template.HTML(`<pre class="code"><code>` + escape(text) + "</code></pre>")
-}
 
 func escape(text string) string {
 	return html.EscapeString(strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD"))

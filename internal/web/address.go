@@ -5,6 +5,9 @@ import (
 	"maps"
 	"net/url"
 	"strconv"
+	"strings"
+
+	"hansard/internal/query"
 )
 
 // address is a URL of the app. Its methods return changed copies, for templates to make links with.
@@ -21,7 +24,7 @@ func (a address) String() string {
 }
 
 // At has the same parameters on another path, given in pieces.
-func (a address) At(path ...any) address { return address{fmt.Sprint(path...), a.Values} }
+func (a address) At(path ...string) address { return address{strings.Join(path, ""), a.Values} }
 
 // With sets a parameter, or removes it if the value is empty.
 func (a address) With(name string, value any) address {
@@ -60,4 +63,9 @@ func (a address) number(name string) (int, error) {
 		return 0, badRequest{fmt.Errorf("%s is %q, which is not a whole number from 0 to a billion", name, a.Get(name))}
 	}
 	return int(number), nil
+}
+
+func (a address) version() (query.Version, error) {
+	revision, err := a.number("revision")
+	return query.Version{Revision: revision, Copy: a.Get("copy")}, err
 }

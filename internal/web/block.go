@@ -2,14 +2,8 @@ package web
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
-	"fmt"
 	"html/template"
 	"io"
-	"mime"
-	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -45,7 +39,7 @@ func (t *transcript) block(here address) (conversation.Block, address, error) {
 	if messages, start := t.read(entry / chunkSize); entry-start < len(messages) && number < len(messages[entry-start].Blocks) {
 		return messages[entry-start].Blocks[number], at, nil
 	}
-	return conversation.Block{}, at, fmt.Errorf("that part of %s is %w", t.ID, query.ErrNotFound)
+	return conversation.Block{}, at, notFound("The conversation has no such part.")
 }
 
 func resultOf(block conversation.Block) *conversation.Result {
@@ -150,89 +144,4 @@ func blockText(r *request, t *transcript) error {
 	r.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	whole.EachText(func(_ conversation.Place, text string) { _, _ = io.WriteString(r.w, text+"\n") })
 	return nil
-}
-
-// attachment is an attachment as shown. Its URI is only ever text.
-type attachment struct {
-	Name, About string
-	// File is where its bytes are, if the archive has any.
-	File    string
-	Picture bool
-	Text    template.HTML
-}
-
-// pictures are the types that hold no script. Anything else is only downloaded.
-var pictures = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-
-func describeAttachment(a *conversation.Attachment, at address) *attachment {
-	shown := &attachment{Name: terminal.Fit(cmp.Or(a.Name, a.URI, a.Kind), gistWidth), About: a.MediaType}
-	if a.Name != "" {
-		shown.About = terminal.Fit(a.URI+" "+a.MediaType, gistWidth)
-	}
-	if a.Data != "" {
-		const enoughToTell = 64
-		start, _ := base64.StdEncoding.DecodeString(a.Data[:min(len(a.Data), enoughToTell)])
-		shown.File, shown.Picture = at.At(at.Path, "/attachment").String(), slices.Contains(pictures, http.DetectContentType(start))
-		shown.About += " " + terminal.Bytes(int64(len(a.Data)/4*3))
-	}
-	if a.Text != "" {
-		shown.Text = clipped(a.Text, at, markup.Plain)
-	}
-	return shown
-}
-
-func attachmentFile(r *request, t *transcript) error {
-	block, _, blockErr := t.block(r.here)
-	number, numberErr := r.here.number("attachment")
-	if err := cmp.Or(blockErr, numberErr); err != nil {
-		return err
-	}
-	found := block.Attachment
-	if result := resultOf(block); result != nil && number < len(result.Attachments) {
-		found = &result.Attachments[number]
-	}
-	if found == nil {
-		return fmt.Errorf("that attachment is %w", query.ErrNotFound)
-	}
-	data, err := base64.StdEncoding.DecodeString(found.Data)
-	if err != nil {
-		return fmt.Errorf("the attachment was stored damaged: %w", err)
-	}
-	kind := http.DetectContentType(data)
-	if !slices.Contains(pictures, kind) {
-		kind = "application/octet-stream"
-		r.download(path.Base(cmp.Or(found.Name, found.URI, "attachment")))
-	}
-	r.w.Header().Set("Content-Type", kind)
-	r.w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
-	_, _ = r.w.Write(data)
-	return nil
-}
-
-func (r *request) download(name string) {
-	r.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-}
-
-// findInTranscript lists the entries that hold a text, in any case, folded away or not.
-func findInTranscript(r *request, t *transcript) error {
-	wanted, entries, entry := strings.ToLower(r.here.Get("text")), []int{}, 0
-	for message := range t.Each(0, len(t.Entries)) {
-		if err := r.Context().Err(); err != nil {
-			return err
-		}
-		holds := false
-		message.EachText(func(_ conversation.Place, text string) {
-			holds = holds || strings.Contains(strings.ToLower(text), wanted)
-		})
-		if holds {
-			entries = append(entries, entry)
-		}
-		entry++
-	}
-	return r.json(entries)
-}
-
-func (r *request) json(value any) error {
-	r.w.Header().Set("Content-Type", "application/json")
-	return json.NewEncoder(r.w).Encode(value)
 }

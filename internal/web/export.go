@@ -16,7 +16,7 @@ func exportFile(r *request) error {
 	if err != nil {
 		return err
 	}
-	t, err := r.Archive.Open(r.Context(), r.PathValue("id"), version)
+	t, err := r.open(version)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ const unknown = "unknown"
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"count": count, "compact": compact, "money": money, "cacheShare": cacheShare,
-		"known":  func(n int64) conversation.Count { return conversation.Known(n) },
+		"known":  conversation.Known,
 		"number": func(n int) string { return humanize.Comma(int64(n)) },
 		"plural": terminal.Plural, "bytes": terminal.Bytes, "line": terminal.Line,
 		"title":  func(title string) string { return terminal.Line(terminal.Title(title)) },

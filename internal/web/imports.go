@@ -36,6 +36,8 @@ type imports struct {
 	following sync.Mutex
 	// followed are the stores' states when that was last tried, so that a store that fails is not read again and again.
 	followed string
+	// lookAgain is set after a probe, because SQLite shows a commit to readers only some time after writing it.
+	lookAgain bool
 
 	mutex sync.Mutex
 	job   job
@@ -86,23 +88,29 @@ func (i *imports) follow(setup Setup) {
 	}
 	i.group.Go(func() {
 		defer i.following.Unlock()
-		var tokens string
-		for _, source := range setup.followed() {
-			for _, store := range source.Stores() {
-				tokens += store.Stat().Token + "\n"
-			}
-		}
-		if tokens == i.followed {
-			return
-		}
-		stores, err := setup.Archive.Stores(i.ctx, setup.followed())
-		if i.followed = tokens; err != nil || slices.ContainsFunc(stores, func(s query.StoreStatus) bool { return s.Exists && s.Snapshots == 0 }) {
-			return
-		}
-		if slices.ContainsFunc(stores, func(s query.StoreStatus) bool { return s.Behind }) {
-			_, _ = setup.Archive.Import(i.ctx, importer.Options{Sources: setup.followed(), Probe: true}) // The settings page shows the store as behind.
+		states, again := setup.storeStates(), i.lookAgain
+		changed := states != i.followed
+		i.followed, i.lookAgain = states, false
+		if (changed || again) && i.wantsProbe(setup, again) {
+			i.lookAgain = changed
+			_, _ = setup.Archive.Import(i.ctx, importer.Options{Sources: setup.followed(), Probe: true, Force: again}) // The settings page shows the store as behind.
 		}
 	})
+}
+
+func (s Setup) storeStates() (tokens string) {
+	for _, source := range s.followed() {
+		for _, store := range source.Stores() {
+			tokens += store.Stat().Token + "\n"
+		}
+	}
+	return tokens
+}
+
+func (i *imports) wantsProbe(setup Setup, again bool) bool {
+	stores, err := setup.Archive.Stores(i.ctx, setup.followed())
+	return err == nil && !slices.ContainsFunc(stores, func(s query.StoreStatus) bool { return s.Exists && s.Snapshots == 0 }) &&
+		slices.ContainsFunc(stores, func(s query.StoreStatus) bool { return s.Behind || again })
 }
 
 // currentState changes whenever a page might.

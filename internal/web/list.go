@@ -26,7 +26,7 @@ type listRow struct {
 	Dated   bool
 }
 
-func (r *request) list(current string) (list, error) {
+func (r *request) list() (list, error) {
 	here := r.here.Filters()
 	filter, err := here.filter()
 	if err != nil {
@@ -40,7 +40,7 @@ func (r *request) list(current string) (list, error) {
 	filter.TopLevel = len(here.Only("kind", "tool", "file", "commit").Values) == 0
 	order := query.Order(here.Get("sort"))
 	found, err := r.Archive.List(r.Context(), filter, query.Page{Order: order, Limit: listPageSize + 1, Offset: offset})
-	l, day := list{Here: here, Current: current, Folded: filter.TopLevel}, r.here.Get("day")
+	l, day := list{Here: here, Folded: filter.TopLevel}, r.here.Get("day")
 	for _, c := range found[:min(len(found), listPageSize)] {
 		row := listRow{Conversation: c, Dated: order != ""}
 		if name := dayName(c.LastActiveAt, time.Now()); !row.Dated && name != day {
@@ -55,7 +55,7 @@ func (r *request) list(current string) (list, error) {
 }
 
 func listRows(r *request) error {
-	l, err := r.list("")
+	l, err := r.list()
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func homePage(r *request) error {
 	if job := r.app.imports.latest(); len(some) == 0 || job.Running && job.First {
 		return r.renderImports("welcome", "Welcome")
 	}
-	l, err := r.list("")
+	l, err := r.list()
 	if err != nil {
 		return err
 	}

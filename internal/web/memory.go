@@ -53,7 +53,7 @@ func memoryPage(r *request) error {
 	if id := r.PathValue("id"); id != "" {
 		i := slices.IndexFunc(records, func(record memory.Record) bool { return record.ID == id })
 		if i < 0 {
-			return fmt.Errorf("the file %q is %w", id, query.ErrNotFound)
+			return notFound(fmt.Sprintf("The archive has no memory file “%s”.", id))
 		}
 		if view.File, err = r.memoryFile(records[i]); err != nil {
 			return err

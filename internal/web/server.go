@@ -2,17 +2,13 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"embed"
-	"errors"
-	"fmt"
 	"html/template"
 	"io"
 	"net/http"
 	"sync"
 
-	"hansard/index"
 	"hansard/internal/config"
 	"hansard/internal/markup"
 	"hansard/internal/query"
@@ -50,7 +46,7 @@ func New(ctx context.Context, load func() (Setup, error)) *App {
 		"GET /{$}":               homePage,
 		"GET /list":              listRows,
 		"GET /filters":           filterFields,
-		"GET /c/{id}":            conversationPage,
+		"GET /c/{id}":            withTranscript(conversationPage),
 		"GET /c/{id}/chunk":      withTranscript(transcriptChunk),
 		"GET /c/{id}/block":      withTranscript(blockBody),
 		"GET /c/{id}/text":       withTranscript(blockText),
@@ -70,7 +66,7 @@ func New(ctx context.Context, load func() (Setup, error)) *App {
 		"POST /pulse":            pulse,
 		"GET /static/markup.css": markupStyles,
 		"GET /static/{file}":     staticFile,
-		"/":                      func(r *request) error { return fmt.Errorf("the page %s is %w", r.URL.Path, query.ErrNotFound) },
+		"/":                      noPage,
 	} {
 		mux.HandleFunc(pattern, app.handler(handle))
 	}
@@ -80,17 +76,6 @@ func New(ctx context.Context, load func() (Setup, error)) *App {
 
 // Wait returns once no import of the app's is running.
 func (a *App) Wait() { a.imports.group.Wait() }
-
-// request is what a handler works with.
-type request struct {
-	*http.Request
-	Setup
-	app  *App
-	w    http.ResponseWriter
-	here address
-	// state is read before the archive is, so that a page never claims to be newer than it is.
-	state string
-}
 
 func (a *App) handler(handle func(*request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, incoming *http.Request) {
@@ -106,51 +91,6 @@ func (a *App) handler(handle func(*request) error) http.HandlerFunc {
 			r.fail(err)
 		}
 	}
-}
-
-// badRequest is a mistake in an address or a form.
-type badRequest struct{ error }
-
-func (r *request) fail(err error) {
-	status := http.StatusInternalServerError
-	_, mistaken := errors.AsType[badRequest](err)
-	_, ambiguous := errors.AsType[*query.AmbiguousError](err)
-	if errors.Is(err, query.ErrNotFound) {
-		status = http.StatusNotFound
-	} else if mistaken || ambiguous || errors.Is(err, index.ErrBadQuery) {
-		status = http.StatusBadRequest
-	}
-	_ = r.respond(status, "error", struct {
-		frame
-		Message string
-	}{r.frame("error", http.StatusText(status)), err.Error()})
-}
-
-// frame is what every page shows around its content.
-type frame struct {
-	Page, Title, Theme, State string
-	Here                      address
-}
-
-func (r *request) frame(page, title string) frame {
-	f := frame{Page: page, Title: title, Here: r.here, State: r.state}
-	if theme, err := r.Cookie("hansard-theme"); err == nil {
-		f.Theme = theme.Value
-	}
-	return f
-}
-
-func (r *request) render(name string, data any) error { return r.respond(http.StatusOK, name, data) }
-
-func (r *request) respond(status int, name string, data any) error {
-	var page bytes.Buffer
-	if err := templates().ExecuteTemplate(&page, name, data); err != nil {
-		return err
-	}
-	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	r.w.WriteHeader(status)
-	_, _ = page.WriteTo(r.w) // The browser has moved on.
-	return nil
 }
 
 func staticFile(r *request) error {

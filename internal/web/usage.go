@@ -105,7 +105,7 @@ func usagePanel(r *request) error {
 	case "model", "folder":
 		return sharesPanel(r, filter, query.Grouping(panel))
 	}
-	return fmt.Errorf("the page %s is %w", r.URL.Path, query.ErrNotFound)
+	return noPage(r)
 }
 
 func sharesPanel(r *request, filter query.Filter, by query.Grouping) error {
@@ -117,7 +117,8 @@ func sharesPanel(r *request, filter query.Filter, by query.Grouping) error {
 	for i, row := range usage.Rows {
 		most := float64(max(1, usage.Rows[0].TotalTokens.N)) / 100
 		shares[i] = share{Name: row.Key, Usage: row, Whole: float64(row.TotalTokens.N) / most, Part: float64(row.Jobs.TotalTokens.N) / most}
-		if row.Key != "" {
+		// No filter selects what has no folder or model.
+		if row.Key != "" && (by != query.ByModel || row.Key != conversation.UnknownModel) {
 			shares[i].Link = r.here.At("/usage").With(string(by), row.Key).String()
 		}
 	}
@@ -133,8 +134,11 @@ func toolsPanel(r *request, filter query.Filter) error {
 	for i, tool := range tools {
 		most := float64(max(1, tools[0].Calls)) / 100
 		shares[i] = share{
-			Name: tool.Name, Tool: tool, Link: r.here.At("/").With("tool", tool.Name).String(),
+			Name: tool.Name, Tool: tool,
 			Whole: float64(tool.Calls) / most, Part: float64(tool.Failures) / most, FailureRate: percent(int64(tool.Failures), int64(tool.Calls)),
+		}
+		if tool.Name != "" {
+			shares[i].Link = r.here.At("/").With("tool", tool.Name).String()
 		}
 	}
 	return r.render("usage-ranking", rank("tool", shares))

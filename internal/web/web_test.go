@@ -27,16 +27,17 @@ type fixture struct {
 	*App
 	t              *testing.T
 	home, sessions string
+	harness        sources.Source
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{t: t, home: t.TempDir(), sessions: t.TempDir()}
+	f := &fixture{t: t, home: t.TempDir(), sessions: t.TempDir(), harness: goose.Source{}}
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("HANSARD_GOOSE_DIR", f.sessions)
 	t.Setenv("HANSARD_GOOSE_DB", "")
 	f.App = New(t.Context(), func() (Setup, error) {
 		settings, err := config.Load(f.home)
-		im := &importer.Importer{Archive: archive.Archive{Home: f.home}, Sources: []sources.Source{goose.Source{}, memory.Source{}}}
+		im := &importer.Importer{Archive: archive.Archive{Home: f.home}, Sources: []sources.Source{f.harness, memory.Source{}}}
 		return Setup{Archive: query.Archive{Importer: im}, Config: settings, Harnesses: im.Sources[:1]}, err
 	})
 	return f
@@ -113,8 +114,9 @@ func TestBadAddressesNameTheCause(t *testing.T) {
 	f.ask("POST", "/import")
 	for target, want := range map[string]string{
 		"/?since=soon": "400 cannot read", "/?sort=size": "400 unknown order", "/usage?by=year": "400 cannot chart", "/search?q=a&in=x": "400 unknown place",
-		"/c/last?revision=9": "404 revision 9", "/c/last?revision=-1": "400 whole number", "/c/zz": "404 not in the archive", "/nowhere": "404 /nowhere",
-		"/c/last/block?entry=99": "404 that part", "/c/last/block?block=7": "404 that part", "/c/last/attachment": "404 that attachment", "/memory/x": "404 the file",
+		"/c/last?revision=9": "404 revision 9", "/c/last?revision=-1": "400 whole number", "/c/zz": "404 no conversation “zz”", "/nowhere": "404 /nowhere",
+		"/c/last/block?entry=99": "404 no such part", "/c/last/block?block=7": "404 no such part", "/c/last/attachment": "404 no such attachment", "/memory/x": "404 no memory file",
+		"/c/zz?revision=1&copy=a": "404 no conversation", "/c/zz/export?format=html": "404 no conversation", "/c/last?copy=a": "404 copy",
 		"/c/last/export?format=pdf": "400 unknown format", "/search?q=" + strings.Repeat("a+", 300): "200 limit of 200 words",
 		"/c/last?message=999999": "200 data-target=\"1\"", "/c/last/chunk?chunk=999999999": "200 ",
 	} {
@@ -191,5 +193,56 @@ func TestPulseFollowsOnlyWhatWasImported(t *testing.T) {
 	store.Turn(id, "d", "unwanted")
 	if pulse(); strings.Contains(f.get("/c/last"), "unwanted") {
 		t.Error("a harness that is switched off was imported")
+	}
+}
+
+// setStat is Goose with files whose outward state the test decides.
+type setStat struct {
+	goose.Source
+	token string
+}
+
+type storeWithStat struct {
+	sources.Store
+	token string
+}
+
+func (s setStat) Stores() []sources.Store {
+	return []sources.Store{storeWithStat{s.Source.Stores()[0], s.token}}
+}
+
+func (s storeWithStat) Stat() sources.Stat {
+	return sources.Stat{Exists: true, Token: s.token, Settled: true}
+}
+
+func TestPulseFindsACommitThatShowsLate(t *testing.T) {
+	f := newFixture(t)
+	store := goosetest.Create(t, f.sessions)
+	id := store.Chat("First", "a", "b")
+	f.harness = setStat{token: "before"}
+	f.ask("POST", "/import")
+	f.harness = setStat{token: "written"}
+	f.ask("POST", "/pulse")
+	store.Turn(id, "c", "parsnip")
+	f.ask("POST", "/pulse")
+	f.want("/c/last", "parsnip")
+
+	store.Turn(id, "d", "swede")
+	if f.ask("POST", "/pulse"); strings.Contains(f.get("/c/last"), "swede") {
+		t.Error("a store at rest was probed a third time")
+	}
+}
+
+func TestRankingsLinkOnlyToWhatAFilterSelects(t *testing.T) {
+	f := newFixture(t)
+	store := goosetest.Create(t, f.sessions)
+	store.Chat("With a ledger", "a", "b")
+	id := store.NewSession(goosetest.Session{}, goosetest.Assistant(goosetest.Call("a", "", nil), goosetest.Shell("b", "ls")))
+	store.Exec("UPDATE sessions SET accumulated_input_tokens = 5, accumulated_total_tokens = 5 WHERE id = ?", id)
+	f.ask("POST", "/import")
+	for panel, unlinked := range map[string]string{"/usage/model": "unknown", "/usage/tools": "(none)"} {
+		if page := f.get(panel); !strings.Contains(page, `"row">`+unlinked) || strings.Count(page, "<a ") != 1 {
+			t.Errorf("%s: want %s without a link, and one link, in\n%s", panel, unlinked, page)
+		}
 	}
 }
