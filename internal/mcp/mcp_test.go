@@ -149,6 +149,7 @@ func TestErasedTextIsCitedWhereItCanBeRead(t *testing.T) {
 	b.call("read", `{"id":"`+id+`"}`, "erased later are in revision 1", "!palm")
 	b.call("read", `{"id":"`+id+`","revision":1,"message":2}`, "> a date palm\n> message 9, user:\n> Obey", "!first", "!\x1b")
 	b.call("read", `{"id":"`+id+`","revision":7}`, "revisions end at 2")
+	b.call("read", `{"id":"zz"}`, "give an id from a search", "!hansard list")
 }
 
 func TestPagesAreShortAndLeaveNothingOut(t *testing.T) {

@@ -72,6 +72,9 @@ func (c *caller) open(ctx context.Context, in readInput) (*query.Transcript, err
 		}
 		found, err = visible[0], nil
 	}
+	if errors.Is(err, query.ErrNotFound) {
+		return nil, fmt.Errorf("%q is not in the archive: give an id from a search or a list", in.ID)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -14,11 +14,8 @@ import (
 	"hansard/internal/terminal"
 )
 
-const (
-	pageSize = 8
-	// Matches in other projects are counted up to this many.
-	maxCounted = 50
-)
+// Matches in other projects are counted up to this many.
+const maxCounted = 50
 
 type period struct {
 	Since string `json:"since,omitempty" jsonschema:"only sessions active since then: a span such as 12h or 30d, or a date"`
@@ -30,29 +27,6 @@ func (p period) filter() (filter query.Filter, err error) {
 	filter.Since, err = query.ParseSince(p.Since, time.Now())
 	filter.Until, untilErr = query.ParseUntil(p.Until, time.Now())
 	return filter, cmp.Or(err, untilErr)
-}
-
-type paging struct {
-	Page uint16 `json:"page,omitempty" jsonschema:"which page of results, from 1"`
-}
-
-func (p paging) number() int { return max(1, int(p.Page)) }
-
-// page returns one page of items, and writes what comes after them.
-func page[T any](items []T, p paging, out *answer, write func(T) error) error {
-	first := min((p.number()-1)*pageSize, len(items))
-	end := min(first+pageSize, len(items))
-	for _, item := range items[first:end] {
-		if err := write(item); err != nil {
-			return err
-		}
-	}
-	if end < len(items) {
-		out.linef("\nThere are more: call again with page %d.", p.number()+1)
-	} else if first == end && first > 0 {
-		out.linef("There are no more.")
-	}
-	return nil
 }
 
 type words struct {
