@@ -19,8 +19,8 @@ const BuiltinExtension = "archive"
 
 // The kinds of Extension.
 const (
-	Stdio = "stdio"
-	HTTP  = "streamable_http"
+	stdio          = "stdio"
+	streamableHTTP = "streamable_http"
 )
 
 // Goose waits for a hook's output to close, and takes exit code 2 from Stop as an order to go on.
@@ -76,7 +76,7 @@ func Builtin(executable string, env map[string]string, mcpFlags ...string) (*Bun
 	}
 	b.hook = commandLine(env, executable) + hookEnding
 	b.Extensions[BuiltinExtension] = Extension{
-		Type: Stdio, Cmd: executable, Args: append([]string{"mcp"}, mcpFlags...), Envs: env,
+		Type: stdio, Cmd: executable, Args: append([]string{"mcp"}, mcpFlags...), Envs: env,
 		Description: "Search and read earlier Goose sessions",
 	}
 	return b, nil
@@ -93,7 +93,7 @@ func commandLine(env map[string]string, words ...string) string {
 // String is what the extension lets Goose run or reach. It leaves out the values of headers.
 func (e Extension) String() string {
 	text := commandLine(e.Envs, append([]string{e.Cmd}, e.Args...)...)
-	if e.Type == HTTP {
+	if e.Type == streamableHTTP {
 		text = e.URI
 	}
 	if len(e.Headers) > 0 {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -194,5 +195,22 @@ func TestAnExtensionThatIsTurnedOffIsNotInstalled(t *testing.T) {
 	dir := write(t, t.TempDir(), map[string]string{extensionsFile: "extensions: {a: {cmd: x}, b: {cmd: x, enabled: false}, c: {cmd: x, enabled: true}}"})
 	if got := strings.Join(sortedKeys(must(Load(dir)).Extensions), " "); got != "a c" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestScriptThatBecameExecutableIsUpdated(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no such mode")
+	}
+	_, target := scratch(t, true, nil)
+	b := &Bundle{Name: "orchard", Files: map[string]File{"bin/serve": {Data: []byte("#!/bin/sh\n")}}}
+	apply(Install(b, target))
+	b.Files["bin/serve"] = File{Data: []byte("#!/bin/sh\n"), Executable: true}
+	apply(Install(b, target))
+	if mode := must(os.Stat(filepath.Join(target.Plugin(b.Name), "bin", "serve"))).Mode(); mode != 0o700 {
+		t.Errorf("its mode is %v", mode)
+	}
+	if again := must(Install(b, target)); len(again.Changes) > 0 {
+		t.Errorf("a further install changes %s", again.Changes[0].Path)
 	}
 }

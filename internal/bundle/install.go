@@ -165,7 +165,7 @@ func (p *planner) planEntries() error {
 	for _, name := range sortedKeys(p.bundle.Extensions) {
 		e := p.bundle.Extensions[name].at(p.plugin)
 		switch {
-		case p.target.PluginExtensions && e.Type == Stdio && len(e.EnvKeys) == 0 && (e.Timeout == 0 || e.Timeout == defaultTimeout):
+		case p.target.PluginExtensions && e.Type == stdio && len(e.EnvKeys) == 0 && (e.Timeout == 0 || e.Timeout == defaultTimeout):
 			servers[name] = e
 		case p.target.Project:
 			p.note("left out the extension %s: this Goose takes it only from %s, which serves every project; use --scope user", name, p.target.Config)

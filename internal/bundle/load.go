@@ -165,7 +165,7 @@ func (b *Bundle) takeExtensions() error {
 		if enabled := switches.Extensions[name].Enabled; enabled != nil && !*enabled {
 			continue
 		}
-		e.Type = cmp.Or(e.Type, Stdio)
+		e.Type = cmp.Or(e.Type, stdio)
 		if err := e.check(name); err != nil {
 			return fmt.Errorf("extension %q: %w", name, err)
 		}
@@ -179,11 +179,11 @@ func (e Extension) check(name string) error {
 	switch {
 	case !isName(name):
 		return errors.New("its name must be letters, digits, - and _")
-	case e.Type != Stdio && e.Type != HTTP:
-		return fmt.Errorf("its type is %q; use %s or %s", e.Type, Stdio, HTTP)
-	case e.Type == Stdio && (e.Cmd == "" || e.URI != ""):
+	case e.Type != stdio && e.Type != streamableHTTP:
+		return fmt.Errorf("its type is %q; use %s or %s", e.Type, stdio, streamableHTTP)
+	case e.Type == stdio && (e.Cmd == "" || e.URI != ""):
 		return errors.New("a stdio extension has a cmd and no uri")
-	case e.Type == HTTP && (e.Cmd != "" || err != nil || address.Scheme != "http" && address.Scheme != "https"):
+	case e.Type == streamableHTTP && (e.Cmd != "" || err != nil || address.Scheme != "http" && address.Scheme != "https"):
 		return errors.New("a streamable_http extension has an http or https uri and no cmd")
 	}
 	return nil

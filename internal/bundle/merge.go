@@ -9,6 +9,14 @@ import (
 	"strings"
 )
 
+// A format is a kind of file in which our entries stand beside other people's.
+type format interface {
+	has(text []byte, name string) (bool, error)
+	// put adds entries, and drop takes them out; drop returns nil if nothing at all is left.
+	put(text []byte, entries map[string]Extension) ([]byte, error)
+	drop(text []byte, names []string) ([]byte, error)
+}
+
 // A sharedFile is one that others write too, with the entries that we want in it.
 type sharedFile struct {
 	key, path string

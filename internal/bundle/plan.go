@@ -89,9 +89,14 @@ func (p *Plan) change(path string, old []byte, file File) {
 		p.Changes = append(p.Changes, Change{Create, path, file})
 	case old != nil && file.Data == nil:
 		p.Changes = append(p.Changes, Change{Action: Remove, Path: path})
-	case !bytes.Equal(old, file.Data):
+	case !bytes.Equal(old, file.Data), file.Executable && !isExecutable(path):
 		p.Changes = append(p.Changes, Change{Update, path, file})
 	}
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o100 != 0
 }
 
 // missingFolders lists the folders that writing path would make.
