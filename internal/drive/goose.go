@@ -10,9 +10,6 @@ import (
 	"strings"
 )
 
-// ErrNotFound means that Goose's command line is not installed. Goose Desktop may be.
-var ErrNotFound = errors.New("goose is not on the PATH: install Goose's command line, or add its folder to the PATH")
-
 // Goose is an installed Goose program.
 type Goose struct{ Path string }
 
@@ -20,7 +17,7 @@ type Goose struct{ Path string }
 func Find() (Goose, error) {
 	path, err := exec.LookPath("goose")
 	if err != nil {
-		return Goose{}, ErrNotFound
+		return Goose{}, errors.New("goose is not on the PATH: install Goose's command line, or add its folder to the PATH")
 	}
 	return Goose{path}, nil
 }

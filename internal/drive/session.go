@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -139,25 +138,6 @@ func (s *Session) findID(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(err, fmt.Errorf("goose lists no session named %q", s.name))
-}
-
-// Listed is a session as Goose lists it.
-type Listed struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Folder string `json:"working_dir"`
-}
-
-// List returns the latest sessions whose folder contains the text dir, latest first.
-func (g Goose) List(ctx context.Context, dir string) (sessions []Listed, err error) {
-	output, err := g.output(ctx, "session", "list", "--format=json", "--limit=100", "--working_dir="+cmp.Or(dir, string(os.PathSeparator)))
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(output, &sessions); err != nil {
-		return nil, fmt.Errorf("read Goose's list of sessions: %w", err)
-	}
-	return sessions, nil
 }
 
 // Attach hands the terminal to Goose until the person leaves the session.

@@ -14,31 +14,6 @@ import (
 	"hansard/internal/conversation"
 )
 
-// Held is what Goose has under a session id.
-type Held struct {
-	CreatedAt  time.Time
-	Folder     string
-	MessageIDs []string
-}
-
-// Lookup reports false if Goose has no session of that id that it can load.
-func (g Goose) Lookup(ctx context.Context, id string) (Held, bool) {
-	var export struct {
-		CreatedAt    time.Time `json:"created_at"`
-		Folder       string    `json:"working_dir"`
-		Conversation []struct{ ID string }
-	}
-	output, err := g.output(ctx, "session", "export", "--format=json", "--session-id="+id)
-	if err != nil || json.Unmarshal(output, &export) != nil {
-		return Held{}, false
-	}
-	held := Held{CreatedAt: export.CreatedAt, Folder: export.Folder}
-	for _, message := range export.Conversation {
-		held.MessageIDs = append(held.MessageIDs, message.ID)
-	}
-	return held, true
-}
-
 // A Transfer is a conversation to put into Goose as a new session.
 type Transfer struct {
 	Title, Folder, Mode string
