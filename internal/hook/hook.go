@@ -55,22 +55,31 @@ func (q Queue) Signal(startWorker func() error) error {
 func (q Queue) Work(ctx context.Context, archive func(ctx context.Context, exact bool) error) {
 	lock := flock.New(q.file("lock"))
 	// An event can come between the last look and the unlocking, and then starts no worker.
-	for pending := true; pending && ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		if free, _ := lock.TryLock(); !free {
 			return
 		}
-		served := false
-		for ctx.Err() == nil && os.Remove(q.file("mark")) == nil {
-			served = true
-			q.record(archive(ctx, q.exactIsDue()))
-			time.Sleep(linger)
-		}
+		err := q.serve(ctx, archive)
 		_ = lock.Unlock()
-		_, err := os.Stat(q.file("mark"))
-		if pending = err == nil; pending && !served {
-			time.Sleep(linger) // a mark that cannot be removed must not make this spin
+		if _, unmarked := os.Stat(q.file("mark")); unmarked != nil || err != nil {
+			return
 		}
 	}
+}
+
+// serve takes marks until there is none. It fails if one cannot be taken, which trying again would not change.
+func (q Queue) serve(ctx context.Context, archive func(ctx context.Context, exact bool) error) error {
+	for ctx.Err() == nil {
+		if err := os.Remove(q.file("mark")); errors.Is(err, os.ErrNotExist) {
+			break
+		} else if err != nil {
+			q.record(err)
+			return err
+		}
+		q.record(archive(ctx, q.exactIsDue()))
+		time.Sleep(linger)
+	}
+	return nil
 }
 
 func (q Queue) exactIsDue() bool {

@@ -3,7 +3,10 @@ package hook
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -34,5 +37,17 @@ func TestBurstStartsOneWorkerAndNoEventIsLost(t *testing.T) {
 	queue.Work(t.Context(), func(context.Context, bool) error { signal(For(home, []string{"other"})); return nil })
 	if workers != 3 || LastFailure(home) != "" {
 		t.Errorf("%d workers, failure %q", workers, LastFailure(home))
+	}
+}
+
+func TestMarkThatCannotBeTakenEndsTheWorkerAndIsReported(t *testing.T) {
+	home := t.TempDir()
+	queue := For(home, nil)
+	if err := os.MkdirAll(filepath.Join(queue.file("mark"), "in the way"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	queue.Work(t.Context(), func(context.Context, bool) error { return nil })
+	if failure := LastFailure(home); !strings.Contains(failure, queue.file("mark")) {
+		t.Errorf("failure %q", failure)
 	}
 }
