@@ -41,6 +41,9 @@ func (c Control) Start(ctx context.Context) (started bool, err error) {
 	return true, c.spawn(ctx)
 }
 
+// Detach lets cmd outlive the process that starts it, and that process's terminal.
+func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = detached() }
+
 func (c Control) spawn(ctx context.Context) error {
 	if err := makeFolder(c.Home); err != nil {
 		return err
@@ -51,7 +54,8 @@ func (c Control) spawn(ctx context.Context) error {
 	}
 	defer func() { _ = stderr.Close() }()
 	child := exec.Command(c.Executable, c.arguments("run")...)
-	child.Dir, child.Env, child.Stderr, child.SysProcAttr = c.Home, append(os.Environ(), c.Env...), stderr, detached()
+	child.Dir, child.Env, child.Stderr = c.Home, append(os.Environ(), c.Env...), stderr
+	Detach(child)
 	if err := child.Start(); err != nil {
 		return err
 	}
@@ -59,7 +63,7 @@ func (c Control) spawn(ctx context.Context) error {
 	go func() {
 		_ = child.Wait()
 		said, _ := os.ReadFile(stderr.Name())
-		if !bytes.Contains(said, []byte(ErrRunning.Error())) { // Otherwise another start won, which is as good.
+		if !bytes.Contains(said, []byte(errRunning.Error())) { // Otherwise another start won, which is as good.
 			ended <- fmt.Errorf("the watcher ended at once (%v): %s", child.ProcessState, bytes.TrimSpace(said))
 		}
 	}()

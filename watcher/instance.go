@@ -13,8 +13,7 @@ import (
 	"hansard/internal/durable"
 )
 
-// ErrRunning means that the home already has a watcher.
-var ErrRunning = errors.New("a watcher is already running")
+var errRunning = errors.New("a watcher is already running")
 
 // instance is this process's right to watch a home. The system drops its locks when the process
 // ends, however it ends. There are two, so that asking whether a watcher runs never keeps one
@@ -32,7 +31,7 @@ func claim(home string) (*instance, error) {
 	if won, err := self.claim.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", self.claim.Path(), err)
 	} else if !won {
-		return nil, fmt.Errorf(`%w for %s; see "hansard watcher status"`, ErrRunning, home)
+		return nil, fmt.Errorf(`%w for %s; see "hansard watcher status"`, errRunning, home)
 	}
 	return self, nil
 }

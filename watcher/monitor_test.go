@@ -67,16 +67,7 @@ func (r rig) woke(changed signal) bool {
 	if !await(r.Context(), r.barrier, time.After(30*time.Second)) {
 		r.Fatalf("no event for %s", dir)
 	}
-	return taken(changed)
-}
-
-func taken(changed signal) bool {
-	select {
-	case <-changed:
-		return true
-	default:
-		return false
-	}
+	return changed.take()
 }
 
 func TestStoreThatAppearsIsReplacedAndDeleted(t *testing.T) {
@@ -166,7 +157,7 @@ func TestPollWorksWithoutEventsAndWakingSignals(t *testing.T) {
 	poll := func(late time.Duration) bool {
 		now = now.Add(pollEvery)
 		m.tick(now, late)
-		return taken(changed)
+		return changed.take()
 	}
 	write(t, filepath.Join(dir, "sessions.db-wal"), "commit")
 	if !poll(0) || poll(0) {

@@ -44,6 +44,7 @@ func newReporter(home string, echo io.Writer) *reporter {
 	r := &reporter{home: home, log: slog.New(handler), logFile: logFile, status: Status{
 		StartedAt: &now, LastImport: last.LastImport, LastBackup: last.LastBackup, LastError: last.LastError,
 		Stores: []StoreStatus{}, Problems: []Problem{},
+		MemoryPaths: last.MemoryPaths, // They are counted by the first backup, which can wait behind an import.
 	}}
 	r.log.Info("started", "pid", os.Getpid())
 	return r
@@ -83,6 +84,15 @@ func (r *reporter) update(change func(*Status) bool) {
 			r.save()
 		}
 	})
+}
+
+// flush saves what is waiting for its turn.
+func (r *reporter) flush() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.deferred != nil {
+		r.save()
+	}
 }
 
 func (r *reporter) save() {

@@ -12,18 +12,6 @@ import (
 	"time"
 )
 
-// signal wakes a goroutine. Any number of sends before it looks count as one.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // subject is a set of paths whose changes go to one signal.
 type subject struct {
 	paths   Paths

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -83,6 +82,7 @@ func (w *watcher) run(ctx context.Context, ready func() error) error {
 	if err := w.reload(ctx); err != nil {
 		return err
 	}
+	w.report.flush() // Whoever is told that the watcher runs may ask at once what it follows.
 	if err := ready(); err != nil {
 		return err
 	}
@@ -104,8 +104,8 @@ func (w *watcher) reload(ctx context.Context) error {
 		return err
 	}
 	w.report.following(stores)
-	for _, path := range slices.Collect(maps.Keys(w.stores)) {
-		if old := w.stores[path]; slices.ContainsFunc(stores, func(s Store) bool { return s.Path == path }) {
+	for path, old := range w.stores {
+		if slices.ContainsFunc(stores, func(s Store) bool { return s.Path == path }) {
 			old.changed.send() // An exclusion may have been lifted.
 		} else {
 			old.stop()
@@ -199,10 +199,7 @@ func (w *watcher) followMemory(ctx context.Context) {
 }
 
 func (w *watcher) backUpMemory(ctx context.Context) error {
-	select {
-	case <-w.memory: // This run covers what has come in meanwhile.
-	default:
-	}
+	w.memory.take() // This run covers what has come in meanwhile.
 	w.monitor.caughtUp(w.memory)
 	var paths Paths
 	var outcome Outcome
@@ -232,10 +229,7 @@ func (w *watcher) wakeTasks() {
 func (w *watcher) repeat(ctx context.Context, task Task, changed signal) {
 	var retry backoff
 	for {
-		select {
-		case <-changed:
-		default:
-		}
+		changed.take()
 		err := survive(func() error { return task.Run(ctx) })
 		if ctx.Err() != nil {
 			return
@@ -259,21 +253,4 @@ func survive(work func() error) (err error) {
 		}
 	}()
 	return work()
-}
-
-// await reports whether changed came before the timeout and the end of ctx.
-func await(ctx context.Context, changed signal, timeout <-chan time.Time) bool {
-	select {
-	case <-changed:
-		return ctx.Err() == nil
-	case <-timeout:
-	case <-ctx.Done():
-	}
-	return false
-}
-
-// sleep reports whether ctx is still going afterwards.
-func sleep(ctx context.Context, d time.Duration) bool {
-	await(ctx, nil, time.After(d))
-	return ctx.Err() == nil
 }

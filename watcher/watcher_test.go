@@ -246,7 +246,7 @@ func TestOneWatcherPerHome(t *testing.T) {
 	if err := (Control{Home: options.Home}).waitUntil(ctx, true, ended); err != nil {
 		t.Fatal(err)
 	}
-	if err := Run(ctx, options); !errors.Is(err, ErrRunning) || ReadStatus(options.Home).PID != os.Getpid() {
+	if err := Run(ctx, options); !errors.Is(err, errRunning) || ReadStatus(options.Home).PID != os.Getpid() {
 		t.Errorf("second watcher: %v, status %+v", err, ReadStatus(options.Home))
 	}
 	cancel()
@@ -264,5 +264,22 @@ func TestWatcherEndsWithItsHome(t *testing.T) {
 	}
 	if err := self.outlived(t.Context(), time.Millisecond); !errors.Is(err, errHomeGone) {
 		t.Errorf("error = %v", err)
+	}
+}
+
+func TestStatusIsWholeAsSoonAsTheWatcherRuns(t *testing.T) {
+	home := t.TempDir()
+	write(t, file(home, statusName), `{"memory_paths": 28}`)
+	report := newReporter(home, nil)
+	defer report.close()
+	report.degraded(errors.New("no events")) // A save, after which the next has to wait.
+	w := newWatcher(Options{Home: home, Work: &fakeWork{stores: []Store{{Path: "store"}}}}, report, newMonitor(nil, nil))
+	var status Status
+	seen := errors.New("seen")
+	if err := w.run(t.Context(), func() error { status = ReadStatus(home); return seen }); !errors.Is(err, seen) {
+		t.Fatal(err)
+	}
+	if len(status.Stores) != 1 || status.MemoryPaths != 28 {
+		t.Errorf("status = %+v", status)
 	}
 }
