@@ -9,13 +9,14 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
 )
 
 // TestAppLooks checks that every page fits a wide and a narrow window, and that its controls have names.
 // With APP_PICTURES set to a folder it saves each page there in both themes. docs/app.png is conversation-wide-light.png.
 func TestAppLooks(t *testing.T) {
-	m, _ := sampleMachine(t, 70)
+	m, store := sampleMachine(t, 70)
 	b := serveAndOpen(t, m)
 	b.looks("list", "/")
 	b.looks("filters", "/?folder=/home/dev/shop", "Filter & sort")
@@ -33,6 +34,15 @@ func TestAppLooks(t *testing.T) {
 	b.looks("memory", b.text(`$(".row").pathname`))
 	b.looks("settings", "/settings")
 	b.looks("error", "/c/nothing")
+
+	crowded := store.NewSession(goosetest.Session{Type: "sub_agent"}, goosetest.User(goosetest.Text("A wombat")), goosetest.Assistant(goosetest.Text("Noted.")))
+	m.Hansard("import")
+	store.Truncate(crowded, 1)
+	m.Hansard("import")
+	store.Remove(crowded)
+	m.Hansard("import")
+	b.looks("badges", "/c/"+crowded+"?revision=1")
+	b.looks("search-badges", "/search?q=noted")
 
 	fresh := realgoose.New(t)
 	fresh.Env["GOOSE_PATH_ROOT"] = m.Root
@@ -57,7 +67,7 @@ func (b *tab) looks(name, path string, unfold ...string) {
 		if b.resize(window.width, window.height); name == "usage" {
 			b.resize(window.width, 1400)
 		}
-		if spills := b.text(`$$("html, main, #list, #transcript").filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.tagName + e.id)`); spills != "" {
+		if spills := b.text(`$$("html, main, #list, #transcript, .facts, .actions").filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.className || e.tagName)`); spills != "" {
 			b.t.Errorf("%s is too wide for a %s window: %s", name, window.name, spills)
 		}
 		b.savePictures(name + "-" + window.name)

@@ -99,9 +99,7 @@ func receipt(t *testing.T) []byte {
 		}
 	}
 	var file bytes.Buffer
-	if err := png.Encode(&file, paper); err != nil {
-		t.Fatal(err)
-	}
+	must(t, png.Encode(&file, paper))
 	return file.Bytes()
 }
 

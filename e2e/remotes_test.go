@@ -44,13 +44,6 @@ type sharedPlace interface {
 	recover()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 type sharedFolder struct {
 	t    *testing.T
 	path string

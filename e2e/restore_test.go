@@ -18,9 +18,7 @@ import (
 func listedByGoose(t *testing.T, m *realgoose.Machine) (ids []string) {
 	t.Helper()
 	var sessions []struct{ ID string }
-	if err := json.Unmarshal([]byte(m.Goose("session", "list", "--format", "json").Stdout), &sessions); err != nil {
-		t.Fatal(err)
-	}
+	must(t, json.Unmarshal([]byte(m.Goose("session", "list", "--format", "json").Stdout), &sessions))
 	for _, session := range sessions {
 		ids = append(ids, session.ID)
 	}
@@ -30,26 +28,21 @@ func listedByGoose(t *testing.T, m *realgoose.Machine) (ids []string) {
 
 func loseStore(t *testing.T, m *realgoose.Machine) {
 	t.Helper()
-	if err := os.RemoveAll(m.SessionsDir()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.RemoveAll(m.SessionsDir()))
 }
 
 // checkResumes has Goose continue a session, and expects a part of its history to reach the model.
 func checkResumes(t *testing.T, m *realgoose.Machine, id, history string) {
 	t.Helper()
 	m.Resume(id, "Go on")
-	chats := m.Endpoint.Requests(realgoose.Chat)
-	if sent := chats[len(chats)-1].Text("user", "assistant", "tool"); !strings.Contains(sent, history) {
+	if sent := lastChat(m).Text("user", "assistant", "tool"); !strings.Contains(sent, history) {
 		t.Errorf("%s was resumed without %q:\n%s", id, history, sent)
 	}
 }
 
 func TestGooseListsEveryRestoredStore(t *testing.T) {
 	stores, err := filepath.Glob(goosetest.Testdata(t, "stores", "*"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	for _, store := range stores {
 		t.Run(filepath.Base(store), func(t *testing.T) {
 			t.Parallel()
@@ -67,42 +60,38 @@ func TestGooseListsEveryRestoredStore(t *testing.T) {
 }
 
 func TestGooseResumesFromARestoredStore(t *testing.T) {
-	for _, version := range []realgoose.Version{realgoose.Current, realgoose.Old} {
-		t.Run(string(version), func(t *testing.T) {
-			t.Parallel()
-			m := realgoose.New(t, realgoose.Rule{When: "Plant", Steps: []realgoose.Step{realgoose.Shell("echo sap''ling"), {Text: "Planted."}}})
-			m.Version = version
-			kept, lost := m.Run("Plant a quince"), m.Run("Pick a medlar")
-			m.Hansard("import")
-			m.Version = realgoose.Current
-			m.Resume(kept, "/clear")
-			store := goosetest.Open(t, m.SessionsDir())
-			store.Remove(lost)
-			store.Close()
-			time.Sleep(time.Second) // Goose's clock has whole seconds, and only they tell the two owners apart
-			reused := m.Run("Prune a damson")
-			m.Hansard("import")
+	withBothGooses(t, func(t *testing.T, m *realgoose.Machine) {
+		m.Endpoint.Script(realgoose.Rule{When: "Plant", Steps: []realgoose.Step{realgoose.Shell("echo sap''ling"), {Text: "Planted."}}})
+		kept, lost := m.Run("Plant a quince"), m.Run("Pick a medlar")
+		m.Hansard("import")
+		m.Version = realgoose.Current
+		m.Resume(kept, "/clear")
+		store := goosetest.Open(t, m.SessionsDir())
+		store.Remove(lost)
+		store.Close()
+		time.Sleep(time.Second) // Goose's clock has whole seconds, and only they tell the two owners apart
+		reused := m.Run("Prune a damson")
+		m.Hansard("import")
 
-			loseStore(t, m)
-			m.Hansard("snapshot", "restore", "1", "--to", m.SessionsDir())
-			checkResumes(t, m, kept, "sapling")
+		loseStore(t, m)
+		m.Hansard("snapshot", "restore", "1", "--to", m.SessionsDir())
+		checkResumes(t, m, kept, "sapling")
 
-			loseStore(t, m)
-			report := realgoose.HansardJSON[struct {
-				Renamed []struct {
-					NewID string `json:"new_source_id"`
-				}
-			}](m, "snapshot", "restore", "--with-removed", "--to", m.SessionsDir())
-			if reused != lost || len(report.Renamed) != 1 {
-				t.Fatalf("%s followed %s, and the restore renamed %v", reused, lost, report.Renamed)
+		loseStore(t, m)
+		report := realgoose.HansardJSON[struct {
+			Renamed []struct {
+				NewID string `json:"new_source_id"`
 			}
-			checkResumes(t, m, reused, "damson")
-			checkResumes(t, m, report.Renamed[0].NewID, "medlar")
-			if fresh := m.Run("Start anew"); len(listedByGoose(t, m)) != 4 {
-				t.Errorf("Goose lists %q after starting %s", listedByGoose(t, m), fresh)
-			}
-		})
-	}
+		}](m, "snapshot", "restore", "--with-removed", "--to", m.SessionsDir())
+		if reused != lost || len(report.Renamed) != 1 {
+			t.Fatalf("%s followed %s, and the restore renamed %v", reused, lost, report.Renamed)
+		}
+		checkResumes(t, m, reused, "damson")
+		checkResumes(t, m, report.Renamed[0].NewID, "medlar")
+		if fresh := m.Run("Start anew"); len(listedByGoose(t, m)) != 4 {
+			t.Errorf("Goose lists %q after starting %s", listedByGoose(t, m), fresh)
+		}
+	})
 }
 
 func TestGooseResumesFromTheStandardSchema(t *testing.T) {
@@ -117,9 +106,7 @@ func TestGooseResumesFromTheStandardSchema(t *testing.T) {
 			data[700] ^= 0xff // in the schema's frame
 			err = os.WriteFile(log, data, 0o600)
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 	}
 	loseStore(t, m)
 	if result := m.Try(m.HansardCommand("snapshot", "restore", "--to", m.SessionsDir())); result.Code != 3 || !strings.Contains(result.Stderr, "standard schema") {

@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,9 +36,7 @@ func TestResumeOfAClearedSession(t *testing.T) {
 		m.Resume(id, "/clear")
 		m.Dir = t.TempDir()
 		m.Run("A newer session about turnips")
-		if err := os.Remove(launched); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.Remove(launched))
 
 		first := realgoose.HansardJSON[resumed](m, "resume", id, "--text", "Where are we?", "--provider", "openai", "--model", "local-7b", "--system", "Be terse.")
 		request := lastChat(m)
@@ -58,14 +55,7 @@ func TestResumeOfAClearedSession(t *testing.T) {
 		wantAll(t, lastChat(m).Text(), "Planted.")
 		wantNone(t, lastChat(m).Text(), "Water it", "In the garden.")
 
-		usage := realgoose.HansardJSON[struct {
-			Totals struct {
-				Input int `json:"input_tokens"`
-			}
-		}](m, "usage")
-		if want := 100*len(m.Endpoint.Requests(realgoose.Chat)) + 7; usage.Totals.Input != want {
-			t.Errorf("%d input tokens are counted, and %d were used", usage.Totals.Input, want)
-		}
+		wantSame(t, "input tokens", inputTokens(m), 100*len(m.Endpoint.Requests(realgoose.Chat))+7)
 	})
 }
 
@@ -109,8 +99,7 @@ func TestResumeOfForeignConversations(t *testing.T) {
 		}
 		delete(m.Env, "HANSARD_GOOSE_DIR")
 		for _, word := range []string{"kale", "radish", "rhubarb", "raisin", "spinach", "shallot"} {
-			hit := realgoose.HansardJSON[struct{ Hits []resumed }](m, "search", word).Hits[0]
-			m.Hansard("resume", hit.ID, "--text", "Go on")
+			m.Hansard("resume", hitsFor(m, word)[0].ID, "--text", "Go on")
 			wantAll(t, string(lastChat(m).Body), word)
 		}
 	})
@@ -168,27 +157,17 @@ func TestInterruptEndsGooseAndItsTools(t *testing.T) {
 			realgoose.Shell("sleep 60 & echo $PPID,$$,$! > " + pids + "; wait"),
 		}})
 		cmd := m.HansardCommand("resume", id, "--text", "Wait")
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
+		must(t, cmd.Start())
 		var started []byte
-		for i := 0; len(started) == 0; i++ {
-			if time.Sleep(20 * time.Millisecond); i == 1500 {
-				t.Fatal("the tool never started")
-			}
+		eventually(t, time.Minute, "the tool to start", func() bool {
 			started, _ = os.ReadFile(pids)
-		}
+			return len(started) > 0
+		})
 		_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()
-		var left string
-		for range 100 {
-			left = m.Try(m.Command("ps", "-o", "stat=,args=", "-p", strings.TrimSpace(string(started)))).Stdout
-			if left = regexp.MustCompile(`(?m)^Z.*\n`).ReplaceAllString(left, ""); left == "" {
-				break
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-		if cmd.ProcessState.ExitCode() != 130 || left != "" {
-			t.Errorf("%v, and still running: %s", cmd.ProcessState, left)
-		}
+		wantSame(t, "exit code", cmd.ProcessState.ExitCode(), 130)
+		eventually(t, 10*time.Second, "Goose and its tools to end", func() bool {
+			states := m.Try(m.Command("ps", "-o", "stat=", "-p", strings.TrimSpace(string(started)))).Stdout
+			return !slices.ContainsFunc(strings.Fields(states), func(state string) bool { return state[0] != 'Z' })
+		})
 	})
 }

@@ -3,26 +3,20 @@
 package e2e
 
 import (
-	"bytes"
 	"crypto/rand"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"filippo.io/age"
-	"github.com/klauspost/compress/zstd"
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
-	"hansard/internal/remote"
 )
 
 func TestSync(t *testing.T) {
@@ -48,134 +42,6 @@ func TestSync(t *testing.T) {
 	}
 }
 
-// fleet is the machines that share one remote.
-type fleet struct {
-	t                  *testing.T
-	place              sharedPlace
-	keyFile, publicKey string
-}
-
-type member struct {
-	*realgoose.Machine
-	t     *testing.T
-	store *goosetest.Store
-}
-
-func (f *fleet) machine(name string) *member {
-	m := &member{Machine: realgoose.New(f.t, realgoose.Reply("Go on", "Gladly.")), t: f.t}
-	maps.Copy(m.Env, map[string]string{
-		"HANSARD_MACHINE": name, "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey, "AWS_EC2_METADATA_DISABLED": "true",
-	})
-	m.store = goosetest.Create(f.t, m.SessionsDir())
-	return m
-}
-
-func (f *fleet) add(flags ...string) []string {
-	return slices.Concat([]string{"remote", "add", "shared"}, f.place.address(), flags)
-}
-
-// join starts the remote if this is the first machine.
-func (f *fleet) join(name string, flags ...string) *member {
-	m := f.machine(name)
-	if f.keyFile != "" && len(flags) == 0 {
-		flags = []string{"--key", f.keyFile}
-	}
-	added := realgoose.HansardJSON[struct {
-		KeyFile   string `json:"key_file"`
-		PublicKey string `json:"public_key"`
-	}](m.Machine, f.add(flags...)...)
-	if f.keyFile == "" {
-		f.keyFile, f.publicKey = added.KeyFile, added.PublicKey
-	}
-	return m
-}
-
-func (m *member) sync(flags ...string) remote.Report {
-	m.t.Helper()
-	return realgoose.HansardJSON[[]remote.Report](m.Machine, append([]string{"sync"}, flags...)...)[0]
-}
-
-func (m *member) share() remote.Report {
-	m.t.Helper()
-	m.Hansard("import")
-	return m.sync()
-}
-
-func (m *member) fails(code int, message string, args ...string) {
-	m.t.Helper()
-	if result := m.Try(m.HansardCommand(args...)); result.Code != code || !strings.Contains(result.Stderr, message) {
-		m.t.Errorf("hansard %v: want exit code %d and %q, got %+v", args, code, message, result)
-	}
-}
-
-type sharedConversation struct{ ID, Title, Machine string }
-
-func (m *member) titles(flags ...string) string {
-	var titles []string
-	for _, c := range realgoose.HansardJSON[[]sharedConversation](m.Machine, append([]string{"list"}, flags...)...) {
-		titles = append(titles, c.Title)
-	}
-	slices.Sort(titles)
-	return strings.Join(titles, " ")
-}
-
-func (m *member) find(word string) []sharedConversation {
-	return realgoose.HansardJSON[struct{ Hits []sharedConversation }](m.Machine, "search", word).Hits
-}
-
-func (m *member) answers() string {
-	return m.Hansard("list", "--json").Stdout + m.Hansard("usage", "--by", "day", "--json").Stdout + m.Hansard("search", "orchard", "--json").Stdout
-}
-
-func (m *member) logs() map[string]string {
-	logs, root := map[string]string{}, os.DirFS(filepath.Join(m.HansardHome, "logs"))
-	names, _ := fs.Glob(root, "*/*")
-	for _, name := range names {
-		data, err := fs.ReadFile(root, name)
-		must(m.t, err)
-		logs[name] = string(data)
-	}
-	return logs
-}
-
-func (m *member) logBytes() (size int64) {
-	for _, data := range m.logs() {
-		size += int64(len(data))
-	}
-	return size
-}
-
-func (f *fleet) objects() []string {
-	return slices.DeleteFunc(f.place.names(), func(name string) bool { return !strings.HasPrefix(name, "machines/") })
-}
-
-// plainText reads the remote as docs/sync.md tells a person to, without hansard.
-func (f *fleet) plainText() string {
-	key, err := os.ReadFile(f.keyFile)
-	must(f.t, err)
-	identities, err := age.ParseIdentities(bytes.NewReader(key))
-	must(f.t, err)
-	var text strings.Builder
-	for _, name := range f.objects() {
-		_, body, _ := bytes.Cut(f.place.read(name), []byte("\n"))
-		packed, err := age.Decrypt(bytes.NewReader(body), identities...)
-		must(f.t, err)
-		unpacked, err := zstd.NewReader(packed)
-		must(f.t, err)
-		_, err = unpacked.WriteTo(&text)
-		unpacked.Close()
-		must(f.t, err)
-	}
-	return text.String()
-}
-
-func wantSame[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
 func homesConverge(f *fleet) {
 	t := f.t
 	laptop, server, desktop := f.join("laptop"), f.join("server"), f.join("desktop")
@@ -190,8 +56,7 @@ func homesConverge(f *fleet) {
 	goosetest.Replace(t, desktop.SessionsDir(), laptop.SessionsDir())
 	laptop.store.Turn(apples, "And the rest of the orchard?", "Tomorrow.")
 	hints := filepath.Join(".config", "goose", ".goosehints")
-	must(t, os.MkdirAll(filepath.Dir(filepath.Join(laptop.Home, hints)), 0o700))
-	must(t, os.WriteFile(filepath.Join(laptop.Home, hints), []byte("Prefer russets.\n"), 0o600))
+	putFiles(t, laptop.Home, map[string]string{hints: "Prefer russets.\n"})
 	laptop.Hansard("memory", "backup")
 
 	for _, m := range []*member{ci, laptop, server, desktop, laptop, server, ci} {
@@ -203,11 +68,7 @@ func homesConverge(f *fleet) {
 	wantSame(t, "conversations", desktop.titles(), "Apples Pears Plums")
 	wantSame(t, "hits", len(desktop.find("orchard")), 3)
 	wantSame(t, "the server's conversations", laptop.titles("--machine", "server"), "Pears")
-	wantSame(t, "tokens of four turns", realgoose.HansardJSON[struct {
-		Totals struct {
-			Input int `json:"input_tokens"`
-		}
-	}](server.Machine, "usage").Totals.Input, 400)
+	wantSame(t, "tokens of four turns", inputTokens(server.Machine), 400)
 	wantSame(t, "what CI can read", ci.titles(), "Plums")
 	ci.fails(1, "only the public key", "sync", "--pull")
 
@@ -311,7 +172,7 @@ func faultsAreNamed(f *fleet) {
 		delete(stranger.Env, "AWS_ACCESS_KEY_ID")
 		stranger.fails(1, "no AWS credentials", f.add("--key", f.keyFile)...)
 		profile := fmt.Sprintf("[backup]\naws_access_key_id = %s\naws_secret_access_key = %s\n", accessKey, secretKey)
-		must(t, os.CopyFS(stranger.Home, fstest.MapFS{".aws/credentials": {Data: []byte(profile)}}))
+		putFiles(t, stranger.Home, map[string]string{".aws/credentials": profile})
 		stranger.Hansard(f.add("--key", f.keyFile, "--profile", "backup")...)
 		wantSame(t, "logs pulled with a profile", stranger.sync().Pulled.Logs, 4)
 		for _, m := range []*member{laptop, stranger} {

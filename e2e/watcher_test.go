@@ -13,41 +13,20 @@ import (
 	"hansard/internal/goosetest/realgoose"
 )
 
+// probePatience is less than the quiet that an exact pass needs, so only a probe can be in time.
+const probePatience = 10 * time.Second
+
 // startWatcher runs a watcher as a service would: with no word of Goose in its environment.
 func startWatcher(t *testing.T, m *realgoose.Machine) {
 	t.Helper()
 	m.Hansard("import")
 	cmd := m.HansardCommand("watcher", "run", "--home", m.HansardHome)
 	cmd.Env = []string{"HOME=" + m.Home}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
+	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	watcherBrings(t, "the watcher to run", func() bool {
+	eventually(t, probePatience, "the watcher to run", func() bool {
 		return realgoose.HansardJSON[struct{ Running bool }](m, "watcher", "status").Running
 	})
-}
-
-// watcherBrings waits less than the quiet that an exact pass needs, so only a probe can be in time.
-func watcherBrings(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	start := time.Now()
-	for !done() {
-		if time.Since(start) > 10*time.Second {
-			t.Fatalf("waited in vain for %s", what)
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	t.Logf("waited %v for %s", time.Since(start).Round(time.Millisecond), what)
-}
-
-type watchedHit struct {
-	In         string
-	Superseded bool
-}
-
-func watchedHits(m *realgoose.Machine, query ...string) []watchedHit {
-	return realgoose.HansardJSON[struct{ Hits []watchedHit }](m, append([]string{"search"}, query...)...).Hits
 }
 
 func TestWatcherArchivesATurnBeforeItIsCleared(t *testing.T) {
@@ -57,12 +36,13 @@ func TestWatcherArchivesATurnBeforeItIsCleared(t *testing.T) {
 			m.Version = version
 			startWatcher(t, m)
 			id := m.Run("Name the first fruit")
-			watcherBrings(t, "the finished turn", func() bool { return len(watchedHits(m, "medlar")) == 1 })
+			eventually(t, probePatience, "the finished turn", func() bool { return len(hitsFor(m, "medlar")) == 1 })
 
 			m.Resume(id, "Name the second fruit")
 			m.Resume(id, "/clear")
-			watcherBrings(t, "the cleared turn", func() bool {
-				return slices.Equal(watchedHits(m, "persimmon"), []watchedHit{{"reply", true}})
+			eventually(t, probePatience, "the cleared turn", func() bool {
+				hits := hitsFor(m, "persimmon")
+				return len(hits) == 1 && hits[0].In == "reply" && hits[0].Superseded
 			})
 		})
 	}
@@ -80,7 +60,7 @@ func TestWatcherBacksUpWhatGooseRemembers(t *testing.T) {
 		"salsify":  filepath.Join(m.Home, ".config", "goose", "memory", "food.txt"),
 		"samphire": filepath.Join(m.Dir, ".goose", "memory", "build.txt"),
 	} {
-		watcherBrings(t, path, func() bool { return len(watchedHits(m, word, "--in", "memory")) == 1 })
+		eventually(t, probePatience, path, func() bool { return len(hitsFor(m, word, "--in", "memory")) == 1 })
 		if saved, err := os.ReadFile(path); err != nil || m.Hansard("memory", "show", path).Stdout != string(saved) {
 			t.Errorf("the backup of %s differs from %q (%v)", path, saved, err)
 		}
@@ -103,14 +83,7 @@ func TestMemoryBackupHoldsTheHintsThatGooseRead(t *testing.T) {
 		filepath.Join(m.Dir, "lib/deep", "notes.txt"):  "hyssop",
 		filepath.Join(repo, ".git", "HEAD"):            "jicama",
 	}
-	for path, text := range hints {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text+"\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	putFiles(t, "/", hints)
 	m.Resume(m.Run("Look around"), "And now?")
 	m.Hansard("import")
 	m.Hansard("memory", "backup")
@@ -118,7 +91,7 @@ func TestMemoryBackupHoldsTheHintsThatGooseRead(t *testing.T) {
 	for path, text := range hints {
 		word := strings.Fields(text)[0]
 		read := slices.ContainsFunc(chats, func(chat realgoose.Request) bool { return strings.Contains(chat.System(), word) })
-		if kept := len(watchedHits(m, word, "--in", "memory")) == 1; kept != read {
+		if kept := len(hitsFor(m, word, "--in", "memory")) == 1; kept != read {
 			t.Errorf("%s: read by Goose %v, backed up %v", path, read, kept)
 		}
 	}
