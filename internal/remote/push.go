@@ -128,12 +128,3 @@ func (s *run) send(o object, data []byte) error {
 	s.journal.add(o)
 	return s.saveJournal()
 }
-
-func (t *Traffic) count(pieces []piece) {
-	t.Objects++
-	for _, p := range pieces {
-		if t.Bytes += p.size(); !p.More {
-			t.Logs++
-		}
-	}
-}

@@ -18,17 +18,6 @@ import (
 	"hansard/internal/durable"
 )
 
-// Place says where a remote is and how to reach it. It never holds a credential.
-type Place struct {
-	// URL is s3://bucket/prefix or an absolute path.
-	URL      string `json:"url"`
-	Endpoint string `json:"endpoint,omitempty"`
-	Region   string `json:"region,omitempty"`
-	Profile  string `json:"profile,omitempty"`
-	// ObjectSize lowers the bytes of logs in one object, for a line that breaks often.
-	ObjectSize uint64 `json:"object_size,omitempty"`
-}
-
 // Remote is a remote as one home knows it.
 type Remote struct {
 	Name string `json:"name"`

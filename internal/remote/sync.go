@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hansard/internal/query"
 )
 
@@ -34,52 +32,6 @@ type Options struct {
 	Progress func(step string, done, total int)
 	// Waiting is called if another sync must end first.
 	Waiting func()
-}
-
-// Traffic is what a sync moved one way, or in a dry run would.
-type Traffic struct {
-	Logs    int `json:"logs"`
-	Objects int `json:"objects"`
-	// Bytes are those of the logs.
-	Bytes      int64 `json:"bytes"`
-	Tombstones int   `json:"tombstones"`
-}
-
-// Problem is damage that a sync met and went past.
-type Problem struct {
-	// Name is that of an object, or the path of a log.
-	Name     string `json:"name"`
-	Fault    string `json:"fault"`
-	Repaired bool   `json:"repaired,omitempty"`
-}
-
-func (p Problem) String() string { return p.Name + " " + p.Fault }
-
-// Report is the outcome of a sync.
-type Report struct {
-	Remote  string  `json:"remote"`
-	Pushed  Traffic `json:"pushed"`
-	Pulled  Traffic `json:"pulled"`
-	Audited Traffic `json:"audited,omitzero"`
-	// Unpushed counts the logs of which an audit found more here than on the remote.
-	Unpushed int `json:"unpushed,omitempty"`
-	// Replaced counts the objects that gave way to ones without forgotten bytes.
-	Replaced int `json:"replaced"`
-	// Seceded is set if a copy of this home was found to write under its id, so that this one took another.
-	Seceded  bool      `json:"seceded,omitempty"`
-	Problems []Problem `json:"problems"`
-	Requests int64     `json:"requests"`
-	// Sent and Received are the bytes of objects.
-	Sent     int64 `json:"bytes_sent"`
-	Received int64 `json:"bytes_received"`
-}
-
-// Damage returns the first problem that stands, as an error.
-func (r *Report) Damage() error {
-	if i := slices.IndexFunc(r.Problems, func(p Problem) bool { return !p.Repaired }); i >= 0 {
-		return errors.New(r.Problems[i].String())
-	}
-	return nil
 }
 
 // run is one sync. Only what parallel fetches runs on other goroutines, and that changes none of it.
@@ -242,30 +194,16 @@ func (s *run) progress(step string, done, total int) {
 	}
 }
 
-// parallel fetches for up to width items at once, and hands the results to use in order, on the caller's goroutine.
-func parallel[I, R any](ctx context.Context, items []I, width int, fetch func(context.Context, I) (R, error), use func(I, R, error) error) error {
-	type result struct {
-		value R
-		err   error
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	var group errgroup.Group
-	defer func() { cancel(); _ = group.Wait() }()
-	results := make([]chan result, len(items))
-	for used, begun := 0, 0; used < len(items); used++ {
-		for ; begun < min(used+width, len(items)); begun++ {
-			item, done := items[begun], make(chan result, 1)
-			results[begun] = done
-			group.Go(func() error {
-				value, err := fetch(ctx, item)
-				done <- result{value, err}
-				return nil
-			})
-		}
-		next := <-results[used]
-		if err := use(items[used], next.value, next.err); err != nil {
+// change runs work on the archive under its lock, and then looks at the archive afresh.
+func (s *run) change(work func() error) error {
+	err := s.archive.Locked(s.ctx, func() error {
+		if err := s.archive.Archive.SetPending(); err != nil {
 			return err
 		}
+		return work()
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.refresh()
 }
