@@ -71,7 +71,7 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 			block(`{"type":"toolRequest","id":"c","toolCall":{"status":"success","value":{"name":"login","arguments":{"deep":{"password":%q},"argv":["--token",%q],%q:1,"escaped":"\u0073%s"}}}}`,
 				named("hunter22"), named("Tr0ub4dor3x"), key("KEY"), key("ESCAPED")[1:])),
 		goosetest.User(goosetest.ShellResult("a", "[main c655f50] "+key("SUBJECT"), 0), goosetest.ErrorResult("b", key("ERROR")),
-			block(`{"type":"toolResponse","id":"c","toolResult":{"status":"success","value":{"structuredContent":{"password":%q},"content":[%s,%s]}}}`, named("swordfish9"),
+			block(`{"type":"toolResponse","id":"c","toolResult":{"status":"success","value":{"structuredContent":{"mode":"--force","password":%q},"content":[%s,%s]}}}`, named("swordfish9"),
 				block(`{"type":"resource","resource":{"uri":"file:///a","text":%q}}`, key("RESOURCE")),
 				block(`{"type":"resource_link","uri":"https://example.com/?token=%s","name":"link"}`, named("abcdef123456xyz")))))
 	store.NewSession(goosetest.Session{Title: key("CHILD"), Parent: id}, goosetest.User(goosetest.Text(key("DELEGATED"))))
@@ -98,6 +98,7 @@ func TestMaskedArgumentsStayJSON(t *testing.T) {
 		`{"a": "plain \u00e9\/", "n": [1, null]}`:           `{"a": "plain \u00e9\/", "n": [1, null]}`,
 		`{"password" : "hunter22", "next":"word"}`:          `{"password" : "[masked]", "next":"word"}`,
 		`["export API_KEY=\"abc123xyz\"\n<b>", "x\ud800y"]`: `["export API_KEY=\"[masked]\"\n<b>", "x\ud800y"]`,
+		`{"env":{"DB_PASS":"hunter22"}}`:                    `{"env":{"DB_PASS":"[masked]"}}`,
 		`{"torn": "API_KEY=abc123xyz`:                       `{"torn": "API_KEY=[masked]`,
 	} {
 		if got := maskJSON(source); got != want {

@@ -81,10 +81,13 @@ func (m *masker) fields(fields []conversation.Field) {
 
 // maskValue masks a value that may be known for a secret only by its name, or by the flag before it.
 func maskValue(name, before, value string) string {
-	lead := `"` + name + `": "`
 	if strings.HasPrefix(before, "--") && !strings.ContainsAny(before, " =\n") {
-		lead = before + ` "`
+		value = maskBehind(before+` "`, value)
 	}
+	return maskBehind(`"`+name+`": "`, value)
+}
+
+func maskBehind(lead, value string) string {
 	masked, leadKept := strings.CutPrefix(secrets.Mask(lead+value+`"`), lead)
 	if !leadKept {
 		return secrets.Placeholder

@@ -11,6 +11,8 @@ import (
 
 	"github.com/coregx/ahocorasick"
 	"github.com/pelletier/go-toml/v2"
+
+	"hansard/internal/lazy"
 )
 
 var (
@@ -97,11 +99,10 @@ func parseRules(text string) *ruleFile {
 
 func newRuleSet(rules []*rule) *ruleSet {
 	set := &ruleSet{rules: rules}
+	adapter := strings.NewReplacer(adaptExpression...)
 	var keywords []string
 	for i, r := range rules {
-		r.expression = sync.OnceValue(func() *regexp.Regexp {
-			return regexp.MustCompile(strings.NewReplacer(adaptExpression...).Replace(r.Regex))
-		})
+		r.expression = lazy.Regexp(adapter.Replace(r.Regex))
 		for _, keyword := range r.Keywords {
 			k := slices.Index(keywords, keyword)
 			if k < 0 {

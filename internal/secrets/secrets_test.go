@@ -32,7 +32,7 @@ func TestEveryRuleCompiles(t *testing.T) {
 	}
 	for _, r := range set.rules {
 		if r.expression().MatchString("") || len(r.Keywords) == 0 {
-			t.Errorf("%s matches nothing at all, or has no keywords", r.ID)
+			t.Errorf("%s matches the empty text, or has no keywords", r.ID)
 		}
 		for _, list := range r.Allowlists {
 			list.compiled()
@@ -48,6 +48,12 @@ func TestOnlyTheSecretGoes(t *testing.T) {
 		"GITHUB_TOKEN=%":                      commit,
 		"api_key: %":                          commit,
 		`{"password": "%", "user": "a"}`:      "correct-horse",
+		`{"password": "%", "user": "b"}`:      "correct horse battery",
+		`PASSPHRASE='%' ./unlock`:             "correct horse battery",
+		`{"env": {"DB_PASS": "%"}}`:           "hunter22",
+		`{"GITHUB_TOKEN":"%"}`:                "abcdef12",
+		`API_KEY = "%"`:                       "abc123xyz",
+		`{"x-api-key": "%"}`:                  "abcdefghijklmnop",
 		"my password is % ok":                 "Tr0ub4dor",
 		"postgres://app:%@db.example/app":     "p@ss",
 		"https://a.example/?x=1&token=%&y=2":  "abcdefghijkl",
@@ -82,6 +88,8 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"API_KEY=$OPENAI_API_KEY", "TOKEN=${TOKEN}", "password: string", "password=request.password)",
 		`SECRET=os.getenv("SECRET")`, "max_tokens=4096", "https://example.com:8080/a@b", "git@github.com:a/b.git",
 		"token := scanner.Next2Tokens(input)", "id 550e8400-e29b-41d4-a716-446655440000", "the --token option",
+		`"password": "Enter your password"`, `CACHE_KEY = "user_cache"`, `{"API_KEY": "${API_KEY}"}`, `print("password: " + word + "!")`,
+		`def login(user='', passwd='', acct=''):`,
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
