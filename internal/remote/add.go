@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -79,31 +78,46 @@ func (a *Added) meet(ctx context.Context, k keys, plain bool) (keys, error) {
 	if k.public == nil && !plain {
 		k, _ = loadKey(keyPath(a.home, found.Key)) // without it, admit says what to do
 	}
-	if err := found.admit(k); err != nil || k.secret == nil {
+	if err := found.admit(k); err != nil {
 		return k, err
 	}
 	return k, k.save(a.home)
 }
 
+// start writes the descriptor of a new remote, or of one that has lost it.
 func (a *Added) start(ctx context.Context, c *connection, k keys, plain bool) (keys, error) {
-	machines, err := c.list(ctx, machinesFolder, "")
+	samples, err := sampleObjects(ctx, c)
 	if err != nil {
 		return k, err
 	}
-	a.Joined, a.NewKey = len(machines) > 0, k.public == nil && !plain
-	if a.Joined && a.NewKey {
-		return k, fmt.Errorf("it holds objects but has lost its %s; add it with --key FILE, which writes that again", descriptorName)
-	} else if a.NewKey {
-		if k, err = newKeys(); err != nil {
-			return k, err
-		}
+	switch a.Joined, a.NewKey = len(samples) > 0, k.public == nil && !plain; {
+	case a.Joined && a.NewKey:
+		err = fmt.Errorf("it holds objects but has lost its %s; add it with --key FILE, which writes that again", descriptorName)
+	case a.Joined:
+		err = k.checkAgainst(ctx, c, samples)
+	case a.NewKey:
+		k, err = newKeys()
 	}
-	// The key is on disk before the remote depends on it.
-	if k.secret != nil {
-		if err := k.save(a.home); err != nil {
-			return k, err
-		}
+	if err != nil {
+		return k, err
 	}
-	text, _ := json.Marshal(descriptor{Format: format, Key: k.fingerprint()}) // a number and a string
-	return k, c.put(ctx, descriptorName, append(text, '\n'))
+	return k, a.announce(ctx, c, k)
+}
+
+// announce has the key on disk before the remote depends on it. A write that seems to have failed
+// may have arrived, so a key goes again only once the remote is seen to be without a descriptor.
+func (a *Added) announce(ctx context.Context, c *connection, k keys) error {
+	path := keyPath(a.home, k.fingerprint())
+	_, err := os.Stat(path)
+	isFirstUse := k.secret != nil && errors.Is(err, fs.ErrNotExist)
+	if err := k.save(a.home); err != nil {
+		return err
+	}
+	if err = writeDescriptor(ctx, c, k); err == nil || !isFirstUse {
+		return err
+	}
+	if _, fault := readDescriptor(ctx, c); errors.Is(fault, fs.ErrNotExist) {
+		return errors.Join(err, os.Remove(path))
+	}
+	return fmt.Errorf("%w; the remote may have been started all the same, so its key stays in %s", err, path)
 }

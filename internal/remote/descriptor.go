@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 const (
@@ -35,6 +36,11 @@ func readDescriptor(ctx context.Context, c *connection) (d descriptor, err error
 	return d, nil
 }
 
+func writeDescriptor(ctx context.Context, c *connection, k keys) error {
+	text, _ := json.Marshal(descriptor{Format: format, Key: k.fingerprint()}) // a number and a string
+	return c.put(ctx, descriptorName, append(text, '\n'))
+}
+
 func (d descriptor) admit(k keys) error {
 	switch mine := k.fingerprint(); {
 	case mine == d.Key:
@@ -46,4 +52,37 @@ func (d descriptor) admit(k keys) error {
 	default:
 		return fmt.Errorf("wrong key: it needs the key %s, and this is the key %s; `hansard remote list` shows the key file on a machine that has joined", d.Key, mine)
 	}
+}
+
+// sampleObjects returns the first few objects of each machine.
+func sampleObjects(ctx context.Context, c *connection) (samples []objectID, err error) {
+	const perMachine = 4
+	folders, err := c.list(ctx, machinesFolder, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range folders {
+		if machine, isFolder := strings.CutSuffix(folder, "/"); isFolder {
+			ids, err := c.objects(ctx, machine, 1)
+			if err != nil {
+				return nil, err
+			}
+			samples = append(samples, ids[:min(len(ids), perMachine)]...)
+		}
+	}
+	return samples, nil
+}
+
+// checkAgainst stands in for a lost descriptor. One that named a wrong key would lock every other machine out.
+func (k keys) checkAgainst(ctx context.Context, c *connection, samples []objectID) error {
+	for _, id := range samples {
+		start, err := c.get(ctx, id.String(), maxHead)
+		if err == nil {
+			_, err = k.readManifest(id, start)
+		}
+		if !errors.Is(err, errAltered) {
+			return err
+		}
+	}
+	return fmt.Errorf("it has lost its %s, and its objects cannot be read in this way; add it with the key that it was started with, or with --no-encrypt if it had none", descriptorName)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"filippo.io/age"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"hansard/internal/durable"
 )
@@ -59,7 +61,8 @@ func keyPath(home, fingerprint string) string { return filepath.Join(home, "keys
 
 // parseKey takes the text of a key file. Its errors never quote it.
 func parseKey(text string) (keys, error) {
-	identities, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))))
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // what cannot be decoded is no key
+	identities, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(text)))
 	if len(identities) == 1 {
 		switch secret := identities[0].(type) {
 		case *age.X25519Identity:
@@ -93,8 +96,11 @@ func loadKey(path string) (keys, error) {
 	return k, nil
 }
 
-// save writes the key as age-keygen does.
+// save writes the key as age-keygen does, if this machine has its secret half.
 func (k keys) save(home string) error {
+	if k.secret == nil {
+		return nil
+	}
 	path := keyPath(home, k.fingerprint())
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), durable.SyncDir(home)); err != nil {
 		return err

@@ -45,7 +45,7 @@ func (s *run) survey(listAll bool) error {
 	s.last, s.listedAll = map[string]int64{}, listAll
 	maps.DeleteFunc(s.faulty, func(_ objectID, fault error) bool { return errors.Is(fault, errMissing) })
 	err = parallel(s.ctx, machines, concurrentRequests, func(ctx context.Context, machine string) ([]objectID, error) {
-		return s.list(ctx, machine, from(machine))
+		return s.store.objects(ctx, machine, from(machine))
 	}, func(machine string, listed []objectID, err error) error {
 		if err == nil {
 			unknown = append(unknown, s.compareListing(machine, from(machine), known[machine], listed)...)
@@ -92,13 +92,13 @@ func firstGap(objects []object) int64 {
 	return gap
 }
 
-// list passes over files that hansard did not name, such as those a file manager leaves.
-func (s *run) list(ctx context.Context, machine string, from int64) (ids []objectID, err error) {
+// objects lists a machine's objects from a number on. It passes over files that hansard did not name, such as a file manager's.
+func (c *connection) objects(ctx context.Context, machine string, from int64) (ids []objectID, err error) {
 	after := ""
 	if from > 1 {
 		after = fmt.Sprintf("%0*d", numberDigits, from)
 	}
-	names, err := s.store.list(ctx, machineFolder(machine), after)
+	names, err := c.list(ctx, machineFolder(machine), after)
 	for _, name := range names {
 		if id, ok := parseObjectID(machine, name); ok {
 			ids = append(ids, id)
