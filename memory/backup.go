@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,7 +50,8 @@ func (k Keeper) Places(ctx context.Context) (places Places, err error) {
 	}
 	records, err := k.List(ctx, query.Filter{})
 	for _, record := range records {
-		if record.Local {
+		// What a pulled log names is read from this disk, so it is held to the rule for what it may write.
+		if record.own || record.Local && mayArrive(record.Path) {
 			places.Archived[record.Path] = Origin{record.Kind, record.Folder}
 		}
 	}
@@ -122,4 +125,13 @@ func (k Keeper) Preserve(ctx context.Context, places Places, files []File) error
 		err = k.checkHeld(ctx, records, files[i])
 	}
 	return err
+}
+
+func (k Keeper) checkHeld(ctx context.Context, records []Record, file File) error {
+	if i := slices.IndexFunc(records, func(r Record) bool { return r.Local && r.Path == file.Path }); i >= 0 {
+		if version, err := k.Version(ctx, records[i], Moment{}); err != nil || bytes.Equal(version.Content, file.Content) {
+			return err
+		}
+	}
+	return fmt.Errorf("the archive does not take %s, which is forgotten or excluded; move it away first", file.Path)
 }

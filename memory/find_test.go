@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"hansard/internal/config"
+	"hansard/internal/must"
 )
 
 // disk is a scratch file system whose user lives in home/.
@@ -31,15 +32,11 @@ func (d disk) path(name string) string { return filepath.Join(d.root, name) }
 
 // write makes a file, or a symbolic link if content is "-> name".
 func (d disk) write(name, content string) {
-	d.Helper()
-	err := os.MkdirAll(filepath.Dir(d.path(name)), 0o755)
-	if target, isLink := strings.CutPrefix(content, "-> "); err == nil && isLink {
-		err = os.Symlink(d.path(target), d.path(name))
-	} else if err == nil {
-		err = os.WriteFile(d.path(name), []byte(content), 0o644)
-	}
-	if err != nil {
-		d.Fatal(err)
+	if target, isLink := strings.CutPrefix(content, "-> "); isLink {
+		must.Do(os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
+		must.Do(os.Symlink(d.path(target), d.path(name)))
+	} else {
+		must.Write(d.path(name), content)
 	}
 }
 
@@ -169,9 +166,7 @@ func TestLinksToDotfilesAreFollowedButNotHardLinksToSecrets(t *testing.T) {
 		"dotfiles/goosehints": "a", "home/.config/goose/.goosehints": "-> dotfiles/goosehints", "home/.config/goose/secrets.yaml": "FAKE",
 		"repo/CLAUDE.md": "b", "repo/AGENTS.md": "-> repo/CLAUDE.md",
 	})
-	if err := os.Link(d.path("home/.config/goose/secrets.yaml"), d.path("repo/.goosehints")); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(os.Link(d.path("home/.config/goose/secrets.yaml"), d.path("repo/.goosehints")))
 	d.expect(Find(d.places(Project{Folder: d.path("repo")})),
 		map[string]string{"home/.config/goose/.goosehints": "hints global", "repo/AGENTS.md": "hints project"})
 }
@@ -189,7 +184,7 @@ func TestNestIsKeptWithoutItsClonesScratchAndCredentials(t *testing.T) {
 
 func TestFileOverTheLimitIsAFailure(t *testing.T) {
 	d := newDisk(t)
-	d.write("repo/AGENTS.md", strings.Repeat("a", MaxFileSize+1))
+	d.write("repo/AGENTS.md", strings.Repeat("a", maxFileSize+1))
 	found := Find(d.places(Project{Folder: d.path("repo")}))
 	if len(found.Files) != 0 || len(found.Skipped) != 1 || !found.Skipped[0].Failed || !strings.Contains(found.Skipped[0].Reason, "8 MiB") {
 		t.Errorf("skipped = %v", found.Skipped)

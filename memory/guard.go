@@ -7,16 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"hansard/internal/config"
+	"hansard/internal/lazy"
 )
 
-// MaxFileSize is several times what Goose will put into a request.
-const MaxFileSize = 8 << 20
+// maxFileSize is several times what Goose will put into a request.
+const maxFileSize = 8 << 20
 
 // The allow-list, by extension or else by whole name.
 const (
@@ -30,19 +29,15 @@ const (
 const credentialFolders = " .git .ssh .gnupg .aws .kube .docker githubcopilot gemini_oauth chatgpt_codex xai_oauth kimicode "
 
 var (
-	credentialName = lazyPattern(`^(\.env(\..*)?|\.envrc|.*\.(env|key|pem|p12|pfx|jks|ppk)|id_(rsa|dsa|ecdsa|ed25519).*|\.mcp\.json|` +
+	credentialName = lazy.Regexp(`^(\.env(\..*)?|\.envrc|.*\.(env|key|pem|p12|pfx|jks|ppk)|id_(rsa|dsa|ecdsa|ed25519).*|\.mcp\.json|` +
 		`config\.yaml|llm_request\..*|\.(netrc|npmrc|pypirc|pgpass|git-credentials))$`)
 	// A document about secrets is not one, so Markdown is spared this test.
-	credentialStem    = lazyPattern(`^\.?(secrets?|credentials?|passwords?|token|key|(.*[-_.])?(api|access|auth|private|secret)[-_]?(key|token)s?)(\.|$)`)
-	credentialSetting = lazyPattern(`(?i)(secret|token|passw(or)?d|key|credentials?|auth(orization)?|envs?|headers)["']?\s*[:=]|://[^/\s:]+:[^/\s@]+@`)
+	credentialStem    = lazy.Regexp(`^\.?(secrets?|credentials?|passwords?|token|key|(.*[-_.])?(api|access|auth|private|secret)[-_]?(key|token)s?)(\.|$)`)
+	credentialSetting = lazy.Regexp(`(?i)(secret|token|passw(or)?d|key|credentials?|auth(orization)?|envs?|headers)["']?\s*[:=]|://[^/\s:]+:[^/\s@]+@`)
 	// A .env file is known by its shape under any name.
-	onlyVariables = lazyPattern(`\A(\s*(#.*|(export +)?\w+=.*)(\n|\z))+\s*\z`)
-	privateKey    = lazyPattern(`PRIVATE KEY( BLOCK)?-----(\s|\\n)+([\w-]+: .*\s+)*[A-Za-z0-9+/]{20}|AGE-SECRET-KEY-1[0-9A-Z]{20}`)
+	onlyVariables = lazy.Regexp(`\A(\s*(#.*|(export +)?\w+=.*)(\n|\z))+\s*\z`)
+	privateKey    = lazy.Regexp(`PRIVATE KEY( BLOCK)?-----(\s|\\n)+([\w-]+: .*\s+)*[A-Za-z0-9+/]{20}|AGE-SECRET-KEY-1[0-9A-Z]{20}`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // refusal is the reason for which a file is left out on purpose.
 type refusal string
@@ -180,10 +175,10 @@ func readBounded(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	content, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if len(content) > MaxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(content) > maxFileSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
 	}
 	return content, err
 }

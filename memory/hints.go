@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hansard/internal/config"
+	"hansard/internal/lazy"
 )
 
 // Goose's own limits on @path.
@@ -14,7 +15,7 @@ const (
 	maxImports     = 64
 )
 
-var importReference = lazyPattern(`(?:^|\s)@([\pL\pN_./-]+)`)
+var importReference = lazy.Regexp(`(?:^|\s)@([\pL\pN_./-]+)`)
 
 // hints takes the hint files of one folder, with what they import from within boundary.
 func (f *finder) hints(dir, boundary, folder string) {

@@ -85,7 +85,7 @@ func (f *finder) project(project Project) {
 	if !filepath.IsAbs(folder) || f.Settings.Excludes(folder) || !f.isFolder(folder) {
 		return
 	}
-	root := f.gitRoot(folder)
+	root := gitRoot(folder)
 	f.hintsDown(root, folder, root)
 	for _, path := range project.Touched {
 		if !filepath.IsAbs(path) {
@@ -103,7 +103,7 @@ func (f *finder) project(project Project) {
 }
 
 // gitRoot is the nearest folder at or above folder that holds .git, or else folder.
-func (f *finder) gitRoot(folder string) string {
+func gitRoot(folder string) string {
 	for dir := folder; ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir

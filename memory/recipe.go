@@ -8,6 +8,8 @@ import (
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
+
+	"hansard/internal/lazy"
 )
 
 const cutMark = "\n# hansard cut this file here: it is not valid YAML, and what follows may hold credentials.\n"
@@ -20,7 +22,7 @@ type fields struct {
 }
 
 func newFields(first, second string) fields {
-	return fields{" " + first + " " + second + " ", lazyPattern(`(?m)(^|[^\pL\s])\s*\b(` + first + `|` + second + `)["']?\s*:`)}
+	return fields{" " + first + " " + second + " ", lazy.Regexp(`(?m)(^|[^\pL\s])\s*\b(` + first + `|` + second + `)["']?\s*:`)}
 }
 
 var (
@@ -28,7 +30,7 @@ var (
 	credentials = newFields("envs", "headers")
 	// addresses often hold a token too. They are archived for a restore, and neither searched nor shown with results.
 	addresses   = newFields("args", "uri")
-	recipeField = lazyPattern(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
+	recipeField = lazy.Regexp(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
 )
 
 // isRecipe tells a recipe from other data that was saved or linked under a recipe's name.

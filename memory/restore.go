@@ -7,10 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
 
 	"hansard/internal/durable"
+	"hansard/internal/lazy"
 )
 
 // Action is what restoring one file takes.
@@ -64,17 +65,23 @@ func rehome(file File, userHome string) string {
 	return filepath.Clean(file.Path)
 }
 
+// libraryPath matches where more than documents belong: Goose's folders of skills and recipes, and a nest's scripts.
+var libraryPath = lazy.Regexp(`/(\.?agents|\.?goose|\.claude|config|plugins/[^/]+)/(skills|recipes)/|/(UTILITIES|hansard-nest)/|/build-catalog$`)
+
 // mayArrive keeps a path that came through a remote from naming, say, a shell's start-up file.
 func mayArrive(target string) bool {
-	inLibrary := slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), func(part string) bool {
-		return listed(" skills recipes UTILITIES hansard-nest build-catalog ", part)
-	})
-	return !namesCredential(target) && (inLibrary || isType(target, proseTypes))
+	return !namesCredential(target) && (isType(target, proseTypes) || libraryPath().MatchString(filepath.ToSlash(target)))
 }
 
-// unrooted makes a path of any system relative, with no way up.
+var drive = lazy.Regexp(`^([A-Za-z]):/`)
+
+// unrooted makes a path of any system relative, with no way up. A drive becomes a folder.
 func unrooted(name string) string {
-	return filepath.FromSlash(path.Clean("/" + strings.NewReplacer(`\`, "/", ":", "").Replace(name)))
+	name = drive().ReplaceAllString(strings.ReplaceAll(name, `\`, "/"), "$1/")
+	if runtime.GOOS == "windows" {
+		name = strings.ReplaceAll(name, ":", "") // It would name a stream of another file.
+	}
+	return filepath.FromSlash(path.Clean("/" + name))
 }
 
 // plan refuses to overwrite whatever the archive could not give back.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"hansard/internal/must"
 )
 
 func (d disk) read(name string) string {
@@ -66,12 +68,23 @@ func TestAnotherMachinePlacesOnlyInstructionFiles(t *testing.T) {
 	d := newDisk(t)
 	for path, want := range map[string]Action{
 		`C:\Users\old\.agents\AGENTS.md`: Create, `C:\Users\old\.profile`: Refuse, `C:\Users\old\.ssh\notes.md`: Refuse, `D:\AGENTS.md`: Refuse,
-		`C:\Users\old\.config\fish\config.fish`: Refuse,
+		`C:\Users\old\.config\fish\config.fish`: Refuse, `C:\Users\old\src\recipes\Makefile`: Refuse, `C:\Users\old\skills\run.sh`: Refuse,
 	} {
 		step := PlanRestore(d.places(), []File{{Origin: Origin{Kind: Hints}, Path: path, Home: `C:\Users\old`, Foreign: true}}, "")[0]
 		if step.Action != want || want == Create && step.Path != d.path("home/.agents/AGENTS.md") {
 			t.Errorf("%s: %s %s", path, step.Action, step.Path)
 		}
+	}
+}
+
+func TestAnotherMachinesLibrariesGoToTheSamePlaceInThisHome(t *testing.T) {
+	d := newDisk(t)
+	for _, name := range strings.Fields(`.agents/skills/a/run.py .config/agents/skills/a/run.py .claude/skills/a/run.py .agents/plugins/p/skills/a/run.py
+		.config/goose/recipes/a.yaml .goose/recipes/a.yaml root/config/recipes/a.json .config/goose/memory/work:rules.txt
+		nest/UTILITIES/tidy nest/build-catalog nest/.agents/plugins/hansard-nest/hooks/hooks.json`) {
+		step := PlanRestore(d.places(), []File{{Path: "/home/old/" + name, Home: "/home/old", Foreign: true}}, "")[0]
+		must.Equal(t, name, step.Action, Create)
+		must.Equal(t, name, step.Path, d.path("home/"+name))
 	}
 }
 

@@ -110,7 +110,7 @@ func recordsToRestore(ctx context.Context, a *app, names []string, options memor
 	if options.machine == "" {
 		all = slices.DeleteFunc(all, func(r memory.Record) bool { return !r.Local })
 	} else {
-		all, whose = a.keeper().Inherited(all), strconv.Quote(options.machine)
+		all, whose = memory.Inherited(all), strconv.Quote(options.machine)
 	}
 	if len(all) == 0 {
 		return nil, errors.New("no instruction files of " + whose + " are archived; `hansard memory list` shows what is, and --machine chooses another's")

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"hansard/internal/lazy"
 )
 
 // A Problem is one broken convention. File is a path from the nest. A Warning is advice, and fails no check.
@@ -44,8 +46,8 @@ func sortProblems(problems []Problem) {
 
 var (
 	contextFiles = []string{topOfMindFile, conventionsFile, CatalogFile}
-	documentName = pattern(`^[A-Z0-9]+(_[A-Z0-9]+)*\.md$`)
-	workLogName  = pattern(`^(\d{8}_\d{4})(_[A-Z0-9]+)+\.md$`)
+	documentName = lazy.Regexp(`^[A-Z0-9]+(_[A-Z0-9]+)*\.md$`)
+	workLogName  = lazy.Regexp(`^(\d{8}_\d{4})(_[A-Z0-9]+)+\.md$`)
 )
 
 // Check returns every broken convention of a nest, by file and line. It changes nothing.

@@ -1,13 +1,13 @@
 package nest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"hansard/internal/lazy"
 )
 
 const (
@@ -22,13 +22,9 @@ const (
 var statuses = []string{active, "draft", "stale", superseded}
 
 var (
-	tagForm = pattern(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	tagRow  = pattern("^\\s*\\|?\\s*`([^`]*)`\\s*\\|")
+	tagForm = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	tagRow  = lazy.Regexp("^\\s*\\|?\\s*`([^`]*)`\\s*\\|")
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // readTags returns the tags that TAGS.md allows, or nil if it cannot be read.
 func readTags(dir string) (map[string]bool, []Problem) {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"hansard/internal/durable"
 )
 
 //go:embed all:template
@@ -62,7 +64,11 @@ func (m *Made) create(name, text string) error {
 	if err != nil {
 		return err
 	}
-	m.Created = append(m.Created, name)
 	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
+	if err = errors.Join(err, durable.Check(file.Name()), file.Close()); err != nil {
+		_ = os.Remove(file.Name()) // or the next Init would keep half a file
+		return err
+	}
+	m.Created = append(m.Created, name)
+	return nil
 }

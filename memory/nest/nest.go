@@ -72,7 +72,7 @@ func Remember(home, dir string) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(home, registryFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(RegistryPath(home), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func Remember(home, dir string) error {
 }
 
 func remembered(home string) []string {
-	list, _ := os.ReadFile(filepath.Join(home, registryFile)) // absent until the first nest is made
+	list, _ := os.ReadFile(RegistryPath(home)) // absent until the first nest is made
 	return strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })
 }
 

@@ -1,6 +1,7 @@
 package nest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -9,9 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"hansard/internal/durable"
 	"hansard/internal/must"
 )
 
@@ -46,6 +49,16 @@ func TestNewNestIsSoundAndInitNeverOverwrites(t *testing.T) {
 			t.Errorf("%s was overwritten", name)
 		}
 	}
+}
+
+func TestInitFinishesWhatAFullDiskCutShort(t *testing.T) {
+	dir := t.TempDir()
+	durable.Fault = func(string) error { return syscall.ENOSPC }
+	_, err := Init(dir, "hansard")
+	durable.Fault = nil
+	must.Equal(t, "the error names the cause", errors.Is(err, syscall.ENOSPC), true)
+	must.Empty(t, "files kept", must.Get(Init(dir, "hansard")).Kept)
+	must.Empty(t, "problems", must.Get(Check(dir)))
 }
 
 func TestKnownAndFiles(t *testing.T) {
@@ -147,6 +160,7 @@ func TestCheckNamesFileAndLine(t *testing.T) {
 		{plan, "", "1: has no front matter"},
 		{plan, "---\ntitle: x\n", "1: front matter is not closed"},
 		{plan, "---\n---\n", "2: front matter must be"},
+		{plan, "---\n# a comment\n---\n", "2: front matter must be"},
 		{plan, doc(active, "a: b"), "4: front matter is not valid yaml"},
 		{plan, doc(`"Release steps"`, "Bare"), "2: title must be text in quotes"},
 		{plan, doc(", testing", ""), "3: needs 2 to 4 tags"},

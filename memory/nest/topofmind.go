@@ -3,6 +3,8 @@ package nest
 import (
 	"slices"
 	"strings"
+
+	"hansard/internal/lazy"
 )
 
 const (
@@ -28,10 +30,10 @@ var sectionRules = []sectionRule{
 }
 
 var (
-	dateForm    = pattern(`\d{4}-\d{2}-\d{2}`)
-	entryStart  = pattern(`^([-*+]|\d+[.)])\s`)
-	labelForm   = pattern(`(?i)\b(status|next|reason|source)(?:s| steps?)?[*_]*:`)
-	sentenceEnd = pattern(`[.!?]["')]?\s+[^\p{Ll}]|[。！？]\s*\S`)
+	dateForm    = lazy.Regexp(`\d{4}-\d{2}-\d{2}`)
+	entryStart  = lazy.Regexp(`^([-*+]|\d+[.)])\s`)
+	labelForm   = lazy.Regexp(`(?i)\b(status|next|reason|source)(?:s| steps?)?[*_]*:`)
+	sentenceEnd = lazy.Regexp(`[.!?]["')]?\s+[^\p{Ll}]|[。！？]\s*\S`)
 )
 
 // A passage is a section or a list entry: its first line's number, and its lines.
