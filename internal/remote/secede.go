@@ -1,7 +1,5 @@
 package remote
 
-import ()
-
 // secedeIfDoubled gives this home a new id if the remote has bytes under the old one that were not
 // written here. That is a cloned machine or a home put back from a backup, which the writers file cannot tell.
 func (s *run) secedeIfDoubled(learned []object) error {
