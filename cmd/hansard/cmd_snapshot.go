@@ -186,7 +186,7 @@ func noteRestored(a *app, report *restore.Report, byDefault bool) {
 	if report.Snapshot.Partial {
 		a.notef("This snapshot is partial: sessions that it did not read are as an earlier import saw them.")
 	} else if byDefault && report.Later != 0 {
-		a.notef("Snapshot %d is newer, but partial. To use it: hansard snapshot restore %d", report.Later, report.Later)
+		a.notef("Snapshot %d is newer, but partial. To use it, run this again with its number and another --to.", report.Later)
 	}
 	if report.Removed > 0 {
 		a.notef("--with-removed would add %s that Goose has lost.", terminal.Plural(report.Removed, "session"))
