@@ -49,7 +49,7 @@ var measures = []measure{
 	{name: "mcp, read", take: tool("read", `{"id": "last"}`)},
 	{name: "verify", slow: true, take: cli("verify")},
 	{name: "index rebuild", slow: true, take: cli("index", "rebuild")},
-	{name: "index optimize", slow: true, take: optimize, sizes: "after index optimize"},
+	{name: "index optimize", slow: true, take: cli("index", "optimize"), sizes: "after index optimize"},
 	{name: "sync, first push to a folder", slow: true, take: firstPush},
 	{name: "sync, nothing new", take: syncNothing},
 	{name: "sync, first pull from a folder", slow: true, take: firstPull},
@@ -73,14 +73,6 @@ func searchRareWord(r *rig) (sample, error) {
 		word = planted[len(planted)/2].Word
 	}
 	return cli("search", word)(r)
-}
-
-// optimize first undoes the merge of the run before.
-func optimize(r *rig) (sample, error) {
-	if _, err := cli("index", "rebuild")(r); err != nil {
-		return sample{}, err
-	}
-	return cli("index", "optimize")(r)
 }
 
 func importNewTurn(r *rig) (sample, error) {

@@ -106,9 +106,11 @@ func (r *report) median(m measure) (s sample, err error) {
 	return sample{middle(times[warmUps:]), middle(peaks[warmUps:]), middle(writes[warmUps:]), s.note}, nil
 }
 
-func middle[V cmp.Ordered](values []V) V {
+func middle[V cmp.Ordered](values []V) V { return percentile(values, 50) }
+
+func percentile[V cmp.Ordered](values []V, percent int) V {
 	slices.Sort(values)
-	return values[len(values)/2]
+	return values[(len(values)*percent+99)/100-1]
 }
 
 func (r *report) ratio(elapsed time.Duration) string {

@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -117,11 +116,6 @@ func (w *watch) fail(err error) {
 	if err != nil {
 		w.failures = append(w.failures, err)
 	}
-}
-
-func percentile(times []time.Duration, percent int) time.Duration {
-	slices.Sort(times)
-	return times[(len(times)*percent+99)/100-1]
 }
 
 func (w *watch) latency() {

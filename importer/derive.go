@@ -103,7 +103,7 @@ func (d *derivation) finish(seen, probe string) error {
 	if log.Damaged() {
 		entry.Damage = cmp.Or(entry.Damage, "part of its log is damaged")
 	}
-	packed := catalog.NewEntry(entry, summary)
+	packed := catalog.NewEntry(entry, summary).Squeeze()
 
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

@@ -119,7 +119,7 @@ func (b *batch) putStore(store catalog.Store, log *archive.Log) {
 	}
 	entry := describe(log, b.rowFor(log.ID))
 	entry.Header.Kind = archive.KindStore
-	b.put(catalog.NewEntry(entry, nil))
+	b.put(catalog.NewEntry(entry, nil).Squeeze())
 }
 
 func describe(log *archive.Log, row int64) catalog.Log {
@@ -137,7 +137,7 @@ func (b *batch) rowFor(id archive.LogID) int64 {
 	return b.lastRow
 }
 
-func (b *batch) put(entry *catalog.Entry) {
+func (b *batch) put(entry catalog.Squeezed) {
 	if before, known := b.logs[entry.ID]; known {
 		b.update.Remove(before)
 	}

@@ -107,7 +107,6 @@ type verification struct {
 	progress func(done, total int)
 	stones   *archive.Tombstones
 	accepted map[archive.LogID]string
-	known    map[archive.LogID]catalog.Log
 	// indexed has the passages that the index covers for each of the catalog's rows. It is nil if the index is unreadable.
 	indexed map[int64][]index.Span
 
@@ -127,13 +126,16 @@ func (v *verification) loadCatalog() (err error) {
 	if err := v.view.Check(); err != nil {
 		return err
 	}
-	logs, err := v.view.Logs()
-	v.known = make(map[archive.LogID]catalog.Log, len(logs))
-	for _, log := range logs {
-		v.known[log.ID] = log
+	_, err = v.view.Stores()
+	return err
+}
+
+// known returns what the catalog has of a log, whose Row is 0 if that is nothing. The caller holds the mutex.
+func (v *verification) known(id archive.LogID) (log catalog.Log) {
+	if v.view != nil {
+		log, _ = v.view.Log(id) // a row that cannot be read does not match its log
 	}
-	_, storesErr := v.view.Stores()
-	return cmp.Or(err, storesErr)
+	return log
 }
 
 func (v *verification) loadIndex() error {
@@ -160,7 +162,13 @@ func (v *verification) loadIndex() error {
 
 // checkMissing finds logs that the catalog or this home's own stores know of, and that are not there.
 func (v *verification) checkMissing() {
-	expected := slices.Collect(maps.Keys(v.known))
+	var expected []archive.LogID
+	if v.view != nil {
+		var err error
+		if expected, err = v.view.LogIDs(); err != nil {
+			v.noteDerived(PartCatalog, errorText(err))
+		}
+	}
 	for id := range v.records {
 		if id.Writer == v.writer {
 			expected = append(expected, id)
@@ -188,10 +196,10 @@ func (v *verification) checkRecorded() {
 
 func (v *verification) finding(id archive.LogID, header archive.Header, problem string) Finding {
 	finding := Finding{Part: header.Kind, ID: id.Short(), SourceID: header.Key.ID, Path: v.Archive.Path(id), Problem: problem, log: id}
-	known, isKnown := v.known[id]
+	known := v.known(id)
 	if id.IsStore() {
 		finding.ID, finding.Title = "", cmp.Or(header.Store, known.Header.Store)
-	} else if isKnown && v.view != nil {
+	} else if known.Row != 0 {
 		summary, _ := v.view.ByRow(known.Row)
 		finding.Part, finding.SourceID, finding.Title = known.Header.Kind, known.Header.Key.ID, summary.Title
 	}

@@ -17,6 +17,7 @@ import (
 type audit struct {
 	log       *archive.Log
 	header    archive.Header
+	known     catalog.Log
 	follower  *logtext.Follower
 	inspector *inspector
 	digests   archive.Digests
@@ -42,11 +43,14 @@ func (v *verification) checkLog(id archive.LogID) error {
 		v.Damage = append(v.Damage, v.finding(id, v.identity(id), "its log cannot be checked: "+errorText(err)))
 		return nil
 	}
-	if known, isKnown := v.known[id]; isKnown && (log.Header.Format == 0 || known.Header.Generation == header.Generation) {
+	v.mutex.Lock()
+	known := v.known(id)
+	v.mutex.Unlock()
+	if known.Row != 0 && (log.Header.Format == 0 || known.Header.Generation == header.Generation) {
 		log.Expect(known.Length)
 	}
 	a := &audit{
-		log: log, header: header, commits: map[int]string{}, faults: map[int]string{},
+		log: log, header: header, known: known, commits: map[int]string{}, faults: map[int]string{},
 		follower: logtext.NewFollower(logtext.DecoderFor(v.Sources, header.Source)), inspector: v.newInspector(v.stones, id, header),
 	}
 	if err := log.Replay(v.ctx, a.visitor()); err != nil {
@@ -172,7 +176,7 @@ func (v *verification) report(a *audit) {
 	covered := true
 	if !id.IsStore() && a.log.Length > 0 {
 		summary := a.follower.Summary()
-		entry = catalog.NewEntry(describe(a.log, v.known[id].Row), summary)
+		entry = catalog.NewEntry(describe(a.log, a.known.Row), summary)
 		covered = v.indexed == nil || covers(v.indexed[entry.Row], summary.Outline)
 	}
 
@@ -206,7 +210,7 @@ func (v *verification) report(a *audit) {
 
 // catalogued takes a nil entry for a store's log.
 func (v *verification) catalogued(a *audit, entry *catalog.Entry) bool {
-	known, log := v.known[a.log.ID], a.log
+	known, log := a.known, a.log
 	if known.Length != log.Length || known.Revision != log.Head.Revision || known.Fingerprint != log.Head.Fingerprint || known.Header.Key != a.header.Key {
 		return false
 	} else if entry == nil {

@@ -21,7 +21,7 @@ func confirm(ctx context.Context, request Request, corpus Corpus, prospects []*p
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), wanted) {
 		group.Go(func() error {
-			reader := &examiner{Finder: Finder{query: request.Query}, request: request, corpus: corpus}
+			reader := &examiner{finder: finder{query: request.Query}, request: request, corpus: corpus}
 			for confirmed.Load() < int64(wanted) && ctx.Err() == nil {
 				i := int(next.Add(1)) - 1
 				if i >= len(prospects) {

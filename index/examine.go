@@ -19,7 +19,7 @@ const (
 
 // examiner reads a prospect's text, to prove what postings cannot and to find its snippet. It serves one goroutine.
 type examiner struct {
-	Finder
+	finder
 	request Request
 	corpus  Corpus
 	open    map[int64]Texts

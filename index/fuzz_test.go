@@ -20,7 +20,12 @@ func FuzzQuery(f *testing.F) {
 			return
 		}
 		for _, text := range []string{text, typed, text + " " + typed} {
-			snippet, _ := query.Finder().Snippet(text)
+			found, groups := (&finder{query: query}).scan(text)
+			if groups == 0 {
+				continue
+			}
+			focus, _ := tightest(found, groups)
+			snippet := newSnippet(text, found, focus)
 			end := 0
 			for _, match := range snippet.Matches {
 				if match[0] < end || match[1] <= match[0] || match[1] > len(snippet.Text) {
@@ -34,7 +39,7 @@ func FuzzQuery(f *testing.F) {
 		}
 		// Whatever is pasted between quotes finds the text that it came from.
 		if phrase, err := Parse(`"` + text + `"`); err == nil && !phrase.Empty() && !strings.ContainsFunc(text, isQuote) {
-			if _, found := phrase.Finder().Snippet(text); !found {
+			if _, groups := (&finder{query: phrase}).scan(text); groups == 0 {
 				t.Fatalf("%q does not find itself", text)
 			}
 		}

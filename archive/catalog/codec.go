@@ -16,7 +16,7 @@ import (
 var squeezer = zframe.NewPacker(zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<17))
 
 // squeeze also adds a checksum, which SQLite does not keep.
-func squeeze(data []byte) []byte { return squeezer.Append(nil, data) }
+func squeeze(data string) []byte { return squeezer.Append(nil, raw.Bytes(data)) }
 
 func unsqueeze(packed []byte) ([]byte, error) {
 	data, err := zframe.Unpack(packed)
@@ -31,7 +31,7 @@ type squeezedText string
 func (t *squeezedText) Scan(value any) error {
 	packed, _ := value.([]byte)
 	text, err := unsqueeze(packed)
-	*t = squeezedText(text)
+	*t = squeezedText(raw.String(text))
 	return err
 }
 

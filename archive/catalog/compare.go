@@ -4,14 +4,19 @@ import "slices"
 
 // Holds reports whether the catalog says of a conversation's log what the entry does.
 func (v *View) Holds(e *Entry) (bool, error) {
-	args := slices.Concat([]any{e.Row}, e.summary, e.activity, []any{e.outline, e.account, e.spender, e.spends})
-	found, err := collect(v, itself[int], "SELECT 1 FROM logs WHERE id = ?1 AND ("+summaryColumns+") IS ("+marks(len(e.summary))+`)
-		AND (SELECT * FROM activity WHERE log = ?1) IS (`+marks(len(e.activity))+`)
-		AND EXISTS (SELECT 1 FROM details WHERE log = ?1 AND outline IS ? AND account IS ?)
-		AND (SELECT spender FROM spends WHERE log = ?1) IS ?
-		AND NOT EXISTS (SELECT 1 FROM spends WHERE log = ?1 AND NOT inherited AND merged IS NOT ?)
-		AND EXISTS (SELECT 1 FROM logs winner WHERE winner.id = logs.conversation AND winner.source_id = logs.source_id)`, args...)
-	return len(found) > 0, err
+	type answer struct {
+		details
+		same bool
+	}
+	// In the WHERE clause, the comparisons would have SQLite plan the statement again for each set of values.
+	found, err := collect(v, func(a *answer) []any {
+		return []any{(*squeezedText)(&a.outline), (*squeezedText)(&a.account), (*squeezedText)(&a.visited), &a.same}
+	}, `SELECT outline, account, visited, (`+summaryColumns+`, models, tools, files, commits, spender) IS (`+marks(len(e.summary)+len(e.activity)+1)+`)
+			AND (spender IS NULL OR inherited OR merged IS ?)
+			AND EXISTS (SELECT 1 FROM logs winner WHERE winner.id = logs.conversation AND winner.source_id = logs.source_id)
+		FROM logs JOIN activity ON activity.log = id JOIN details ON details.log = id LEFT JOIN spends ON spends.log = id WHERE id = ?`,
+		slices.Concat(e.summary, e.activity, []any{e.spender, e.spends, e.Row})...)
+	return len(found) > 0 && found[0] == answer{e.details, true}, err
 }
 
 // Distrust has the next import read a log's session again, however unchanged it seems.

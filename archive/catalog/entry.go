@@ -9,6 +9,7 @@ import (
 
 	"hansard/archive"
 	"hansard/internal/conversation"
+	"hansard/internal/raw"
 )
 
 const summaryColumns = `title, folder, kind, class, created_at, started_at, last_active_at,
@@ -17,15 +18,28 @@ const summaryColumns = `title, folder, kind, class, created_at, started_at, last
 
 func marks(count int) string { return strings.Repeat(",?", count)[1:] }
 
-// Entry is a log with its summary packed, which is done outside the update so that it can be done on many cores.
+// Entry is a log with its summary as the catalog keeps it.
 type Entry struct {
 	Log
-	summary, activity        []any
-	outline, account, spends []byte
+	summary, activity []any
+	details           details
 	// spender is nil for what has no place in a usage report.
-	spender []byte
-	claims  []conversation.Claim
-	origins []conversation.Mark
+	spender, spends []byte
+	claims          []conversation.Claim
+	origins         []conversation.Mark
+}
+
+// details are the parts of a summary that are kept compressed.
+type details struct{ outline, account, visited string }
+
+// Squeezed is an entry that is ready to put. It is made outside the update, so that it can be done on many cores.
+type Squeezed struct {
+	*Entry
+	outline, account, visited []byte
+}
+
+func (e *Entry) Squeeze() Squeezed {
+	return Squeezed{e, squeeze(e.details.outline), squeeze(e.details.account), squeeze(e.details.visited)}
 }
 
 // NewEntry takes a nil summary for a store's log.
@@ -48,9 +62,9 @@ func NewEntry(log Log, s *conversation.Summary) *Entry {
 			orNull(totals.Input), orNull(totals.Output), orNull(totals.CacheRead), orNull(totals.CacheWrite), orNull(conversation.Count(totals.Cost)),
 			s.Parent, s.Account.Opening.Tokens().N > 0, strings.Join(s.Account.Warnings, "; "),
 		},
-		activity: []any{log.Row, jsonList(s.Models), jsonList(s.Tools), packFiles(s.Files), jsonList(s.Commits), squeeze([]byte(strings.Join(s.Visited, "\n")))},
-		outline:  squeeze(packOutline(s.Outline)), account: squeeze(packAccount(s.Account)), spends: packSpends(s.Account.Spends),
-		claims: s.Claims, origins: s.Origins,
+		activity: []any{jsonList(s.Models), jsonList(s.Tools), packFiles(s.Files), jsonList(s.Commits)},
+		details:  details{raw.String(packOutline(s.Outline)), raw.String(packAccount(s.Account)), strings.Join(s.Visited, "\n")},
+		spends:   packSpends(s.Account.Spends), claims: s.Claims, origins: s.Origins,
 	}
 }
 
@@ -89,7 +103,7 @@ func unpackFiles(lines string) []conversation.FileUse {
 }
 
 // Put adds an entry. An earlier one for the same log must have been removed.
-func (u *Update) Put(e *Entry) {
+func (u *Update) Put(e Squeezed) {
 	if e.summary == nil {
 		fields := e.fields()
 		u.exec("INSERT INTO logs ("+logColumns+", linked) VALUES ("+marks(len(fields))+", 1)", fields...)
@@ -101,7 +115,7 @@ func (u *Update) Put(e *Entry) {
 	if e.spender != nil {
 		u.exec("INSERT INTO spends VALUES (?,?,?)", e.Row, e.spender, e.spends)
 	}
-	u.exec("INSERT INTO activity VALUES (?,?,?,?,?,?)", e.activity...)
+	u.exec("INSERT INTO activity VALUES (?,?,?,?,?,?)", slices.Concat([]any{e.Row}, e.activity, []any{e.visited})...)
 	for _, claim := range e.claims {
 		u.exec("INSERT OR IGNORE INTO claims VALUES (?,?,?)", e.Row, claim.Child, claim.At)
 	}

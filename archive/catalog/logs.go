@@ -36,12 +36,28 @@ func (l *Log) fields() []any {
 }
 
 // Logs returns every log.
-func (v *View) Logs() ([]Log, error) {
-	logs, err := collect(v, (*Log).fields, "SELECT "+logColumns+" FROM logs")
+func (v *View) Logs() ([]Log, error) { return v.logs("") }
+
+// Log returns one log, or the zero Log if the catalog does not have it.
+func (v *View) Log(id archive.LogID) (Log, error) {
+	found, err := v.logs(" WHERE name = ? AND writer = ?", id.Name, id.Writer)
+	if len(found) == 0 {
+		return Log{}, err
+	}
+	return found[0], err
+}
+
+func (v *View) logs(where string, args ...any) ([]Log, error) {
+	logs, err := collect(v, (*Log).fields, "SELECT "+logColumns+" FROM logs"+where, args...)
 	for i := range logs {
 		logs[i].Header.Format, logs[i].Header.Writer = archive.Format, logs[i].ID.Writer
 	}
 	return logs, err
+}
+
+// LogIDs names every log.
+func (v *View) LogIDs() ([]archive.LogID, error) {
+	return collect(v, func(id *archive.LogID) []any { return []any{&id.Writer, &id.Name} }, "SELECT writer, name FROM logs")
 }
 
 // LastRow is the highest number that a log has ever had. Numbers are not reused, since the index may still hold them.

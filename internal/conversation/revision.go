@@ -164,9 +164,17 @@ func (s *step) erase(gone []*thread, lastRevision int) {
 	for i, thread := range s.present() {
 		thread.number = int32(i + 1)
 	}
-	for _, thread := range gone {
-		thread.erased, thread.revision = true, int32(lastRevision)
+	all, vacated := s.inOrder(), make([]int32, len(gone))
+	for i, thread := range gone {
+		thread.erased, thread.revision, vacated[i] = true, int32(lastRevision), thread.position
 		s.erased[thread.key] = append(s.erased[thread.key], thread)
+	}
+	// New rows take the vacated positions, and within one second must still come after what they replace.
+	slices.Sort(vacated)
+	for i, thread := range all {
+		if before, _ := slices.BinarySearch(vacated, thread.position); thread.erased {
+			thread.position, thread.rank = thread.position-int32(before), int32(i)
+		}
 	}
 }
 

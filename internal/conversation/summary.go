@@ -106,11 +106,7 @@ func (t *Timeline) numbered() []*thread {
 	for i, thread := range t.present() {
 		thread.number, thread.revision = int32(i+1), int32(t.revisions[len(t.revisions)-1].Number)
 	}
-	all := slices.Clone(t.threads)
-	slices.SortStableFunc(all, func(a, b *thread) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.position, b.position), cmp.Compare(a.revision, b.revision))
-	})
-	return all
+	return t.inOrder()
 }
 
 func (s *Summary) tally(messages []*Message) {

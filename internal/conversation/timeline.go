@@ -65,7 +65,9 @@ type TableChange struct {
 // thread follows one message through the rows that held it.
 type thread struct {
 	*Fact
-	position, number, revision int32
+	// position is its row's or, once it is erased, that of the row which it precedes. rank orders those erased at one position.
+	position, rank   int32
+	number, revision int32
 	erased, stale              bool
 }
 
@@ -160,20 +162,16 @@ func (t *Timeline) Apply(number int, at time.Time, changes []TableChange) {
 
 // present returns the messages of the latest revision in reading order.
 func (t *Timeline) present() []*thread {
-	present := make([]*thread, 0, len(t.threads))
-	for _, thread := range t.threads {
-		if !thread.erased {
-			present = append(present, thread)
-		}
-	}
-	sortThreads(present)
-	return present
+	return slices.DeleteFunc(t.inOrder(), func(thread *thread) bool { return thread.erased })
 }
 
-func sortThreads(threads []*thread) {
-	slices.SortStableFunc(threads, func(a, b *thread) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.position, b.position))
+// inOrder returns all messages in reading order.
+func (t *Timeline) inOrder() []*thread {
+	all := slices.Clone(t.threads)
+	slices.SortStableFunc(all, func(a, b *thread) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.position, b.position), oneIf(b.erased)-oneIf(a.erased), cmp.Compare(a.rank, b.rank))
 	})
+	return all
 }
 
 // damage returns the faults of the latest revision's unreadable rows.

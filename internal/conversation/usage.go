@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"math"
 	"strconv"
 )
 
@@ -29,8 +28,6 @@ func (c Count) MarshalJSON() ([]byte, error) {
 
 // Money is a Count of millionths of a dollar. In JSON it is dollars.
 type Money Count
-
-func Dollars(amount float64) Money { return Money(Known(int64(math.Round(amount * 1e6)))) }
 
 func (m Money) Plus(other Money) Money { return Money(Count(m).Plus(Count(other))) }
 

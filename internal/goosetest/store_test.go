@@ -6,14 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-)
 
-func want[V comparable](t *testing.T, what string, got, want V) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
+	"hansard/internal/must"
+)
 
 func column(s *Store, query string, args ...any) string {
 	return strings.Join(s.Strings(query, args...), " ")
@@ -36,11 +31,11 @@ func TestOnlyTheDaysNewestIDIsReused(t *testing.T) {
 	}
 	s.Remove("20260302_1")
 	s.Remove("20260302_10")
-	want(t, "ledger rows", s.Int("SELECT count(*) FROM usage_ledger"), 8)
-	want(t, "after removal", s.NewSession(Session{}), "20260302_10")
-	want(t, "next", s.NewSession(Session{}), "20260302_11")
+	must.Equal(t, "ledger rows", s.Int("SELECT count(*) FROM usage_ledger"), 8)
+	must.Equal(t, "after removal", s.NewSession(Session{}), "20260302_10")
+	must.Equal(t, "next", s.NewSession(Session{}), "20260302_11")
 	s.Now = s.Now.AddDate(0, 0, 1)
-	want(t, "next day", s.NewSession(Session{}), "20260303_1")
+	must.Equal(t, "next day", s.NewSession(Session{}), "20260303_1")
 }
 
 func TestOperations(t *testing.T) {
@@ -64,11 +59,11 @@ func TestOperations(t *testing.T) {
 			id := s.NewSession(Session{}, User(Text(`a "fig" <b>`)), Assistant(Text("ripe")).Spending(100, 10), User(ErrorResult("c", "no tool")))
 			before := column(s, "SELECT updated_at FROM sessions")
 			c.do(s, id)
-			want(t, "row ids", column(s, "SELECT id FROM messages ORDER BY id"), c.rowIDs)
-			want(t, "counter", s.Int("SELECT accumulated_input_tokens FROM sessions"), c.tokens)
-			want(t, "ledger", s.Int("SELECT sum(input_tokens) FROM usage_ledger"), c.tokens)
-			want(t, "updated_at moved", column(s, "SELECT updated_at FROM sessions") != before, c.touches)
-			want(t, "holds "+c.contains, strings.Contains(strings.Join(s.Contents(id), ""), c.contains), true)
+			must.Equal(t, "row ids", column(s, "SELECT id FROM messages ORDER BY id"), c.rowIDs)
+			must.Equal(t, "counter", s.Int("SELECT accumulated_input_tokens FROM sessions"), c.tokens)
+			must.Equal(t, "ledger", s.Int("SELECT sum(input_tokens) FROM usage_ledger"), c.tokens)
+			must.Equal(t, "updated_at moved", column(s, "SELECT updated_at FROM sessions") != before, c.touches)
+			must.Equal(t, "holds "+c.contains, strings.Contains(strings.Join(s.Contents(id), ""), c.contains), true)
 		})
 	}
 }
@@ -78,41 +73,41 @@ func TestForkCopiesMessagesButNoTotals(t *testing.T) {
 	id := s.Chat("Plan", "a", "b")
 	fork := s.Fork(id)
 	const rows = "SELECT message_id || created_timestamp || content_json || metadata_json FROM messages WHERE session_id = ?"
-	want(t, "messages", column(s, rows, fork), column(s, rows, id))
-	want(t, "sessions", column(s, "SELECT name || ':' || quote(accumulated_input_tokens) FROM sessions"), "Plan:100 Plan:NULL")
+	must.Equal(t, "messages", column(s, rows, fork), column(s, rows, id))
+	must.Equal(t, "sessions", column(s, "SELECT name || ':' || quote(accumulated_input_tokens) FROM sessions"), "Plan:100 Plan:NULL")
 }
 
 func TestHashSeesTheWALButNotWhatReadersLeave(t *testing.T) {
 	s := Create(t, t.TempDir())
 	s.Checkpoint()
 	before := Hash(t, s.Dir)
-	want(t, "files after a checkpoint", strings.Count(before, "\n"), 1)
+	must.Equal(t, "files after a checkpoint", strings.Count(before, "\n"), 1)
 	s.Chat("", "a", "b")
 	WriteLegacy(t, s.Dir, Legacy{ID: "old"})
 	after := Hash(t, s.Dir)
-	want(t, "database untouched", strings.Contains(after, before), true)
-	want(t, "files after a commit", strings.Count(after, "\n"), 3)
+	must.Equal(t, "database untouched", strings.Contains(after, before), true)
+	must.Equal(t, "files after a commit", strings.Count(after, "\n"), 3)
 }
 
 func TestPutCaseReplacesWhatWasThere(t *testing.T) {
 	dir := t.TempDir()
 	PutStore(t, dir, "wal-live")
-	want(t, "copy", Hash(t, dir), Hash(t, SessionsDir(Testdata(t, "stores", "wal-live"))))
+	must.Equal(t, "copy", Hash(t, dir), Hash(t, SessionsDir(Testdata(t, "stores", "wal-live"))))
 	PutCase(t, dir, "03-store-damaged-then-gone/step5")
 	entries, err := os.ReadDir(dir)
 	check(t, err)
-	want(t, "files left", len(entries), 0)
+	must.Equal(t, "files left", len(entries), 0)
 }
 
 func TestBigCase(t *testing.T) {
 	dir := t.TempDir()
 	PutCase(t, dir, "19-big")
 	contents := Open(t, dir).Contents("20260724_1")
-	want(t, "messages", len(contents), 5000)
-	want(t, "last word", strings.Contains(contents[4999], "tomato"), true)
+	must.Equal(t, "messages", len(contents), 5000)
+	must.Equal(t, "last word", strings.Contains(contents[4999], "tomato"), true)
 	file, err := os.ReadFile(filepath.Join(dir, "20250610_090000.jsonl"))
 	check(t, err)
 	lines := slices.Collect(strings.Lines(string(file)))
-	want(t, "lines", len(lines), 5)
-	want(t, "MiB in the long line", len(lines[3])>>20, 8)
+	must.Equal(t, "lines", len(lines), 5)
+	must.Equal(t, "MiB in the long line", len(lines[3])>>20, 8)
 }

@@ -150,3 +150,24 @@ func TestAStoreInAReadOnlyFolderImports(t *testing.T) {
 	must.Equal(t, "added", f.run(importer.Options{}).Added, 2)
 	f.finds(1, "avocado")
 }
+
+func TestErasedMessagesKeepTheirPlaceWithinOneSecond(t *testing.T) {
+	f := newFixture(t)
+	store := f.goose()
+	id, at := store.NewSession(g.Session{}), store.Now
+	say := func(texts ...string) {
+		for _, text := range texts {
+			store.Append(id, g.Message{Role: "user", At: at, Blocks: []g.Block{g.Text(text)}})
+		}
+		f.run(importer.Options{})
+	}
+	say("one", "two", "three")
+	store.UpdateInPlace(id, "two", "2")
+	say("four")
+	store.Truncate(id, 3)
+	say("five")
+	store.Clear(id)
+	say("six", "seven")
+	_, messages := f.open(id)
+	must.Equal(t, "order", firstTexts(messages), []string{"one", "two", "2", "three", "four", "five", "six", "seven"})
+}

@@ -17,11 +17,7 @@ import (
 	"hansard/internal/query"
 )
 
-func (f *fixture) goose() *g.Store {
-	store := g.Create(f.T, f.Dir)
-	f.T.Cleanup(store.Close)
-	return store
-}
+func (f *fixture) goose() *g.Store { return g.Create(f.T, f.Dir) }
 
 func titles(hits []query.Hit) string {
 	var titles []string

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (f *fixture) checkExpected(store string) {
 			f.T.Fatal(err)
 		}
 		if want.Cost != nil {
-			*want.Cost = conversation.Dollars(*want.Cost).Dollars()
+			*want.Cost = math.Round(*want.Cost*1e6) / 1e6
 		}
 		must.Equal(f.T, store, string(must.Get(json.Marshal(got))), string(must.Get(json.Marshal(want))))
 	}
