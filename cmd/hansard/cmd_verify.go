@@ -84,11 +84,7 @@ func reimport(ctx context.Context, a *app, before importer.Verdict) error {
 	if !slices.ContainsFunc(slices.Concat(before.Damage, before.Notes), ofMemory) {
 		return nil
 	}
-	places, err := a.keeper().Places(ctx)
-	if err == nil {
-		_, err = a.keeper().BackUp(ctx, places, memory.Find(places), false)
-	}
-	return err
+	return a.backUpMemory(ctx)
 }
 
 func printVerdict(a *app, report verifyReport, took time.Duration) {
