@@ -40,12 +40,24 @@ func appendValue(line []byte, value raw.Value) []byte {
 	case value.IsJSON && strings.IndexByte(value.Text, '\n') < 0:
 		line = strconv.AppendInt(append(line, `{"size":`...), int64(len(value.Text)), 10)
 		return append(append(append(line, `,"json":`...), value.Text...), '}')
+	case isPlain(value.Text):
+		return append(append(append(line, '"'), value.Text...), '"')
 	case !utf8.ValidString(value.Text):
 		return appendBase64(line, `{"text":"`, value.Text)
 	}
 	writer := jx.Writer{Buf: line}
 	writer.Str(value.Text)
 	return writer.Buf
+}
+
+// isPlain is true of ids, roles and times, which need no escaping and so no writer on the heap.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 // appendReal always writes a point or an exponent, which is what tells a real from an integer.

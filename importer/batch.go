@@ -12,15 +12,6 @@ import (
 	"hansard/index"
 )
 
-const (
-	// bytesInFlight bounds the sessions that are read and not yet written. A larger one goes alone.
-	bytesInFlight = 24 << 20
-	// maxWorkers bounds memory on a large machine. Beyond it, reading the store sets the pace anyway.
-	maxWorkers = 6
-	// indexMemory is shared by the workers' unsealed shards.
-	indexMemory = 128 << 20
-)
-
 // batch is one change to the archive, made under its lock. Nothing derived shows until commit.
 type batch struct {
 	*Importer

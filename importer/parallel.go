@@ -1,10 +1,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -13,11 +14,23 @@ import (
 	"hansard/index"
 )
 
+const (
+	// bytesInWork bounds the sessions that are being worked on. A larger one goes alone.
+	bytesInWork = 24 << 20
+	// maxLoading bounds those that are being read or wait for their turn, which can be of any size.
+	maxLoading = 2
+	// maxWorkers bounds memory on a large machine.
+	maxWorkers = 6
+	// indexMemory is shared by the workers' unsealed shards.
+	indexMemory = 128 << 20
+)
+
 // job is work on one log, given the builder of the worker that runs it.
 type job func(*index.Builder) error
 
-// parallel runs on all cores the jobs that produce submits, each with its size in bytes.
-func (b *batch) parallel(produce func(submit func(size int, work job) error) error) error {
+// parallel runs count jobs on all cores. load returns one with its size in bytes, or none. The worker
+// that loads a job also runs it, while what it read is still in its core's cache.
+func (b *batch) parallel(count int, load func(i int) (work job, size int, err error)) error {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	if b.merged {
 		workers = 1
@@ -25,43 +38,33 @@ func (b *batch) parallel(produce func(submit func(size int, work job) error) err
 	for len(b.builders) < workers {
 		b.builders = append(b.builders, index.NewBuilder(b.ctx, b.Archive.Home, indexMemory/workers))
 	}
-	type sizedJob struct {
-		work job
-		size int64
-	}
 	group, ctx := errgroup.WithContext(b.ctx)
-	jobs, memory := make(chan sizedJob, 256), semaphore.NewWeighted(bytesInFlight)
-	for _, builder := range b.builders {
-		group.Go(func() error {
-			for next := range jobs {
-				if err := errors.Join(ctx.Err(), builder.Err()); err != nil {
-					return err
-				}
-				if err := next.work(builder); err != nil {
-					return err
-				}
-				memory.Release(next.size)
-			}
-			return nil
-		})
-	}
-	produced := produce(func(size int, work job) error {
-		next := sizedJob{work, int64(min(size, bytesInFlight))}
-		if err := memory.Acquire(ctx, next.size); err != nil {
+	loading, memory := semaphore.NewWeighted(maxLoading), semaphore.NewWeighted(bytesInWork)
+	run := func(i int, builder *index.Builder) error {
+		if err := loading.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		select {
-		case jobs <- next:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
+		work, size, err := load(i)
+		share := int64(min(size, bytesInWork))
+		if err == nil && work != nil {
+			err = memory.Acquire(ctx, share)
 		}
-	})
-	close(jobs)
-	if err := group.Wait(); err != nil {
-		return err
+		if loading.Release(1); err != nil || work == nil {
+			return err
+		}
+		defer memory.Release(share)
+		return cmp.Or(work(builder), builder.Err())
 	}
-	return produced
+	var next atomic.Int64
+	for _, builder := range b.builders {
+		group.Go(func() (err error) {
+			for i := next.Add(1); i <= int64(count) && err == nil; i = next.Add(1) {
+				err = run(int(i-1), builder)
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // eachLog visits logs on all cores, until the first error.

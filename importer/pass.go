@@ -60,14 +60,7 @@ func (p *pass) run() error {
 	for _, session := range sessions {
 		p.holders[session.Key] = archive.LogID{}
 	}
-	err = p.parallel(func(submit func(int, job) error) error {
-		for _, session := range sessions {
-			if err := p.read(snapshot, session, submit); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err = p.parallel(len(sessions), func(i int) (job, int, error) { return p.read(snapshot, sessions[i]) })
 	if err = cmp.Or(err, p.ctx.Err()); err != nil {
 		return err
 	}
@@ -95,29 +88,28 @@ func (p *pass) header(kind string) archive.Header {
 	return archive.Header{Kind: kind, Generation: 1, Writer: p.id.Writer, Machine: p.machine, Source: p.source.Name(), Store: p.store.Path()}
 }
 
-// read runs on the one goroutine that may use the snapshot, and hands the rows to a worker.
-func (p *pass) read(snapshot sources.Snapshot, listed sources.Session, submit func(int, job) error) error {
+// read returns no job for a session that needs no more work.
+func (p *pass) read(snapshot sources.Snapshot, listed sources.Session) (work job, size int, err error) {
 	s := p.newSession(listed)
 	if s.buried && len(s.owners) == 0 {
 		s.omit()
-		return nil
+		return nil, 0, nil
 	}
 	if p.options.Probe && listed.Probe != "" {
 		if i := slices.IndexFunc(s.owners, func(log catalog.Log) bool { return log.Probe == listed.Probe && !log.LogDamaged }); i >= 0 {
 			s.settle(unchanged, s.owners[i].ID)
-			return nil
+			return nil, 0, nil
 		}
 	}
 	rows, err := snapshot.Read(listed)
 	if isInterrupt(err) {
-		return err
+		return nil, 0, err
 	} else if err != nil {
 		s.skip(err)
-		return nil
+		return nil, 0, nil
 	}
-	size := 0
 	for _, row := range rows {
 		size += row.Size() + 32*len(row.Values)
 	}
-	return submit(size, func(builder *index.Builder) error { return s.take(builder, rows) })
+	return func(builder *index.Builder) error { return s.take(builder, rows) }, size, nil
 }

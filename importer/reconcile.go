@@ -37,16 +37,14 @@ func (b *batch) reconcile() error {
 			return err
 		}
 	}
-	return b.parallel(func(submit func(int, job) error) error {
-		for i, id := range conversations {
-			if b.progress != nil {
-				b.progress(i, len(conversations))
-			}
-			if err := submit(int(sizes[id]), func(builder *index.Builder) error { return b.deriveAgain(builder, id) }); err != nil {
-				return err
-			}
+	return b.parallel(len(conversations), func(i int) (job, int, error) {
+		if b.progress != nil {
+			b.mutex.Lock()
+			defer b.mutex.Unlock()
+			b.progress(i, len(conversations))
 		}
-		return nil
+		id := conversations[i]
+		return func(builder *index.Builder) error { return b.deriveAgain(builder, id) }, int(sizes[id]), nil
 	})
 }
 

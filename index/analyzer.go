@@ -33,7 +33,10 @@ type analyzer struct {
 // spelling is a word's own bytes, or a hash of 120 bits if it has more than spellingBytes. It is never zero.
 type spelling struct{ low, high uint64 }
 
-const spellingBytes = 16
+const (
+	spellingBytes = 16
+	maxSlots      = 1 << 18
+)
 
 // slot fills half a cache line.
 type slot struct {
@@ -142,8 +145,18 @@ func (a *analyzer) addWord(place conversation.Place, text string, word spelling)
 	s.places |= place
 	a.countAll(s.terms, place)
 	if a.used >= len(a.slots)*2/3 {
-		a.slots = grown(a.slots, a.used, slot.hash)
+		a.makeRoom()
 	}
+}
+
+// makeRoom forgets all spellings once the table is at its largest. Most were met only once, and the common ones are soon back.
+func (a *analyzer) makeRoom() {
+	if len(a.slots) < maxSlots {
+		a.slots = grown(a.slots, a.used, slot.hash)
+		return
+	}
+	clear(a.slots)
+	a.used, a.spelled = 0, a.spelled[:0]
 }
 
 func (a *analyzer) countAll(terms uint32, place conversation.Place) {
@@ -224,5 +237,5 @@ func (a *analyzer) finish(span Span) {
 
 // memory is about the most that the draft will take, in bytes, by the time it is written.
 func (a *analyzer) memory() int {
-	return 10*a.postings + 56*a.termCount() + 72*a.used + a.filterBytes
+	return 10*a.postings + 72*a.termCount() + 40*len(a.slots) + a.filterBytes
 }

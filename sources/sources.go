@@ -49,7 +49,7 @@ type Stat struct {
 	Settled bool
 }
 
-// Snapshot is one consistent read of a store. It serves one goroutine.
+// Snapshot is one consistent read of a store. It serves one goroutine, except that two calls of Read may run at once.
 type Snapshot interface {
 	// Sessions lists what the store holds. An error beside sessions means that part of the store is unreadable.
 	Sessions() ([]Session, error)

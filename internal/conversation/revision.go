@@ -40,7 +40,6 @@ type step struct {
 	leaving   []*thread
 	left      map[uint64][]*thread
 	moves     []move
-	taken     map[*thread]bool
 	compacted bool
 	renamed   bool
 }
@@ -54,7 +53,11 @@ type move struct {
 }
 
 func (s *step) apply(changes []TableChange) {
-	s.taken = map[*thread]bool{}
+	added := 0
+	for _, change := range changes {
+		added += len(change.Added)
+	}
+	s.moves = make([]move, 0, added)
 	s.leaving, s.held = s.held, nil
 	for _, change := range changes {
 		rows := s.tables[change.Table]
@@ -70,7 +73,7 @@ func (s *step) apply(changes []TableChange) {
 		s.left[thread.key] = append(s.left[thread.key], thread)
 	}
 	for _, change := range changes {
-		rows := s.tables[change.Table]
+		rows := slices.Grow(s.tables[change.Table], len(change.Added))
 		for _, fact := range change.Added {
 			if fact == nil {
 				fact = lostRow
@@ -97,12 +100,15 @@ func (s *step) add(fact *Fact, position int32) *thread {
 		if found == nil {
 			next.thread = &thread{}
 		}
-		s.taken[next.thread] = true
+		next.thread.takenIn = len(s.revisions) + 1
 		s.moves = append(s.moves, next)
 		return next.thread
 	}
 	return nil
 }
+
+// took reports whether a new row of this step holds the message.
+func (s *step) took(thread *thread) bool { return thread.takenIn == len(s.revisions)+1 }
 
 func (s *step) setHeader(fact *Fact) {
 	s.renamed = s.header != nil && s.header.title != fact.title
@@ -116,7 +122,7 @@ func (s *step) setHeader(fact *Fact) {
 func (s *step) claim(fact *Fact) *thread {
 	if fact.damage != "" {
 		for _, thread := range s.leaving {
-			if thread.slot == fact.slot && !s.taken[thread] {
+			if thread.slot == fact.slot && !s.took(thread) {
 				return thread
 			}
 		}
@@ -124,7 +130,7 @@ func (s *step) claim(fact *Fact) *thread {
 	for _, pool := range []map[uint64][]*thread{s.left, s.erased} {
 		for waiting := pool[fact.key]; len(waiting) > 0; waiting = waiting[1:] {
 			pool[fact.key] = waiting[1:]
-			if !s.taken[waiting[0]] {
+			if !s.took(waiting[0]) {
 				return waiting[0]
 			}
 		}
@@ -133,7 +139,7 @@ func (s *step) claim(fact *Fact) *thread {
 }
 
 func (s *step) finish() {
-	gone := slices.DeleteFunc(s.leaving, func(thread *thread) bool { return s.taken[thread] })
+	gone := slices.DeleteFunc(s.leaving, s.took)
 	faults := s.damage()
 	// Without a slot, nothing says which message an unreadable row was, so none counts as erased.
 	if slices.ContainsFunc(faults, func(fault *Fact) bool { return fault.slot == 0 }) {

@@ -68,7 +68,9 @@ type thread struct {
 	// position is its row's or, once it is erased, that of the row which it precedes. rank orders those erased at one position.
 	position, rank   int32
 	number, revision int32
-	erased, stale              bool
+	// takenIn counts, from 1, the last step that found it in a new row.
+	takenIn       int
+	erased, stale bool
 }
 
 type liveRow struct {

@@ -26,7 +26,7 @@ func NewPacker(options ...zstd.EOption) *Packer {
 }
 
 // Under shortData bytes, making entropy tables takes several times as long as the rest and saves little.
-const shortData = 400
+const shortData = 200
 
 var shortPacker = NewPacker(zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithNoEntropyCompression(true), zstd.WithWindowSize(zstd.MinWindowSize))
 

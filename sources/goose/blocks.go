@@ -3,6 +3,7 @@ package goose
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/go-faster/jx"
 
@@ -33,9 +34,7 @@ func (s *scanner) blocks() []conversation.Block {
 		}
 	}
 	s.array(func() {
-		var b block
-		s.block(&b)
-		if decoded := b.decode(); decoded.Kind == conversation.BlockReasoning {
+		if decoded, _ := s.decodedBlock(); decoded.Kind == conversation.BlockReasoning {
 			thought = append(thought, decoded.Text)
 		} else {
 			endThought()
@@ -44,6 +43,17 @@ func (s *scanner) blocks() []conversation.Block {
 	})
 	endThought()
 	return blocks
+}
+
+var blockPool = sync.Pool{New: func() any { return new(block) }}
+
+func (s *scanner) decodedBlock() (decoded conversation.Block, audience string) {
+	b := blockPool.Get().(*block)
+	s.block(b)
+	decoded, audience = b.decode(), b.audience
+	*b = block{}
+	blockPool.Put(b)
+	return decoded, audience
 }
 
 func (s *scanner) block(b *block) {

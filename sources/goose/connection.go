@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -52,17 +53,28 @@ func errorCode(err error) int {
 	return 0
 }
 
-func (c *connection) begin(path string) (err error) {
-	if c.pool, err = sql.Open("sqlite", sqlfile.URI(path, "mode=ro&_pragma=busy_timeout(5000)")); err != nil {
+func (c *connection) open(path string, busyTimeout time.Duration) (err error) {
+	options := fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)", busyTimeout.Milliseconds())
+	if c.pool, err = sql.Open("sqlite", sqlfile.URI(path, options)); err != nil {
 		return err
 	}
 	if c.conn, err = c.pool.Conn(c.ctx); err != nil {
 		return err
 	}
-	if _, err = sqlite.Limit(c.conn, sqlite3.SQLITE_LIMIT_LENGTH, raw.MaxRowBytes); err != nil {
+	_, err = sqlite.Limit(c.conn, sqlite3.SQLITE_LIMIT_LENGTH, raw.MaxRowBytes)
+	return err
+}
+
+const (
+	beginRead   = "BEGIN; SELECT count(*) FROM sqlite_schema"
+	busyTimeout = 5 * time.Second
+)
+
+func (c *connection) begin(path string) error {
+	if err := c.open(path, busyTimeout); err != nil {
 		return err
 	}
-	_, err = c.conn.ExecContext(c.ctx, "BEGIN; SELECT count(*) FROM sqlite_schema")
+	_, err := c.conn.ExecContext(c.ctx, beginRead)
 	return err
 }
 
@@ -128,4 +140,17 @@ func (c *connection) rows(layout *raw.Layout, query string, args ...raw.Value) (
 		return c.ctx.Err()
 	}, args...)
 	return rows, err
+}
+
+// layout returns nil if there is no such table.
+func (c *connection) layout(table string) (*raw.Layout, error) {
+	names, err := c.rows(oneColumn, "SELECT name FROM pragma_table_info(?)", raw.TextValue(table))
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	columns := make([]string, len(names))
+	for i, name := range names {
+		columns[i] = name.Values[0].Text
+	}
+	return raw.NewLayout(table, columns...), nil
 }

@@ -8,9 +8,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
-
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"hansard/internal/raw"
 	"hansard/internal/sqlfile"
@@ -40,28 +37,41 @@ type database struct {
 	schema  []raw.Row
 	headers []raw.Row
 	owned   []*ownedTable
+	// readers all see the same state, and idle has those that no read is using.
+	readers []*reader
+	idle    chan *reader
 }
 
 // ownedTable is a table whose rows each belong to a session.
 type ownedTable struct {
-	layout    *raw.Layout
-	bySession *sqlfile.Statement
+	layout *raw.Layout
 	// counts has each session id's number of rows and highest row id.
 	counts map[raw.Value][2]int64
 }
 
 // openDatabase returns nil for a database that is missing or has no tables yet.
 func openDatabase(ctx context.Context, path string) (*database, error) {
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil, nil
 	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a database file")
 	}
-	connection, err := connect(ctx, path)
+	second := openTwin(ctx, path)
+	first, err := connect(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, second.close())
 	}
-	d := &database{connection: connection}
+	d := &database{connection: first, readers: []*reader{{connection: first}}, idle: make(chan *reader, 2)}
+	// The file could have been replaced between the two openings.
+	if now, _ := os.Stat(path); first.copy == "" && os.SameFile(info, now) && second.join() {
+		d.readers = append(d.readers, &reader{connection: second.connection})
+	} else {
+		_ = second.close() // nothing was read through it
+	}
+	for _, r := range d.readers {
+		d.idle <- r
+	}
 	if d.schema, err = d.rows(schemaLayout, selectAll(schemaLayout)+" ORDER BY rowid"); err != nil || len(d.schema) == 0 {
 		return nil, errors.Join(err, d.close())
 	}
@@ -73,19 +83,6 @@ var (
 	oneColumn    = raw.NewLayout("", "value")
 	threeColumns = raw.NewLayout("", "key", "first", "second")
 )
-
-// layout returns nil if there is no such table.
-func (d *database) layout(table string) (*raw.Layout, error) {
-	names, err := d.rows(oneColumn, "SELECT name FROM pragma_table_info(?)", raw.TextValue(table))
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	columns := make([]string, len(names))
-	for i, name := range names {
-		columns[i] = name.Values[0].Text
-	}
-	return raw.NewLayout(table, columns...), nil
-}
 
 func (d *database) sessions() ([]sources.Session, error) {
 	layout, err := d.layout(sessionsTable)
@@ -140,8 +137,14 @@ func (d *database) openOwned(name string) (*ownedTable, error) {
 	if !slices.Contains(layout.Columns, "session_id") {
 		return nil, fmt.Errorf("not a Goose store: %s has no session_id column", name)
 	}
-	bySession, err := sqlfile.Prepare(d.conn, selectAll(layout)+" WHERE session_id = ? ORDER BY rowid")
-	return &ownedTable{layout: layout, bySession: bySession, counts: map[raw.Value][2]int64{}}, err
+	for _, r := range d.readers {
+		statement, err := sqlfile.Prepare(r.conn, selectAll(layout)+" WHERE session_id = ? ORDER BY rowid")
+		if err != nil {
+			return nil, err
+		}
+		r.bySession = append(r.bySession, statement)
+	}
+	return &ownedTable{layout: layout, counts: map[raw.Value][2]int64{}}, nil
 }
 
 func (d *database) count(table *ownedTable) error {
@@ -152,57 +155,14 @@ func (d *database) count(table *ownedTable) error {
 	return err
 }
 
-func (d *database) read(session sources.Session) ([]raw.Row, error) {
-	header := d.headers[session.Handle]
-	id, expected := header.Get("id"), int64(0)
-	for _, table := range d.owned {
-		if table.counts[id][0] > raw.MaxSessionRows {
-			return nil, errTooManyRows
+func (d *database) close() (err error) {
+	for _, r := range d.readers {
+		for _, statement := range r.bySession {
+			_ = statement.Close() // closing the connection reports anything that matters
 		}
-		expected += table.counts[id][0]
+		err = errors.Join(err, r.close())
 	}
-	rows, size := append(make([]raw.Row, 0, 1+expected), header), 0
-	for _, table := range d.owned {
-		err := table.bySession.Each(table.layout, func(row raw.Row) error {
-			// SQLite's own limit is on each value.
-			if rows = append(rows, row); row.Size() > raw.MaxRowBytes {
-				return errRowTooLarge
-			}
-			before := size
-			if size += row.Size(); before < measureAfter && size >= measureAfter {
-				return d.checkSize(table.layout, id)
-			}
-			return d.ctx.Err()
-		}, id)
-		if errorCode(err) == sqlite3.SQLITE_TOOBIG {
-			return nil, errRowTooLarge
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
-}
-
-func (d *database) checkSize(layout *raw.Layout, id raw.Value) error {
-	lengths := make([]string, len(layout.Columns))
-	for i, column := range layout.Columns {
-		lengths[i] = "total(octet_length(" + sqlfile.Quote(column) + "))"
-	}
-	rows, err := d.rows(oneColumn, "SELECT "+strings.Join(lengths, "+")+" FROM "+layout.Table+" WHERE session_id = ?", id)
-	if err != nil {
-		return err
-	}
-	if size, _ := rows[0].Values[0].Float(); size > raw.MaxSessionBytes {
-		return errSessionTooLarge
-	}
-	return nil
-}
-
-func (d *database) close() error {
-	for _, table := range d.owned {
-		_ = table.bySession.Close() // closing the connection reports anything that matters
-	}
-	return d.connection.close()
+	return err
 }
 
 func asText(value raw.Value) string {

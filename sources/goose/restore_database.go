@@ -20,7 +20,7 @@ import (
 
 // databaseWriter fills a new database in one transaction.
 type databaseWriter struct {
-	*database
+	*connection
 	backup sources.Backup
 	// inserts are by table and columns.
 	inserts map[string]*insert
@@ -37,8 +37,8 @@ func restoreDatabase(ctx context.Context, path string, backup sources.Backup, ou
 	if backup.Rest == nil {
 		backup.Rest = standardSchema{}
 	}
-	w := &databaseWriter{database: &database{connection: &connection{ctx: ctx}}, backup: backup, inserts: map[string]*insert{}}
-	err := w.open(path)
+	w := &databaseWriter{connection: &connection{ctx: ctx}, backup: backup, inserts: map[string]*insert{}}
+	err := w.start(path)
 	if err == nil {
 		err = w.fill(outcomes)
 	}
@@ -49,7 +49,7 @@ func restoreDatabase(ctx context.Context, path string, backup sources.Backup, ou
 	return errors.Join(err, w.close())
 }
 
-func (w *databaseWriter) open(path string) (err error) {
+func (w *databaseWriter) start(path string) (err error) {
 	// SQLite would make the file readable by all.
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return err

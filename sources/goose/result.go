@@ -81,14 +81,12 @@ func repeats(quoted, text string) bool {
 func (s *scanner) resultContent(result *conversation.Result) {
 	var texts []string
 	s.array(func() {
-		var b block
-		s.block(&b)
-		switch part := b.decode(); {
+		switch part, audience := s.decodedBlock(); {
 		case part.Attachment != nil:
 			result.Attachments = append(result.Attachments, *part.Attachment)
 		case part.Kind != conversation.BlockText:
 			result.Unknown++
-		case b.audience == "" || !slices.Contains(texts[max(0, len(texts)-2):], part.Text): // old tools repeat output for each audience
+		case audience == "" || !slices.Contains(texts[max(0, len(texts)-2):], part.Text): // old tools repeat output for each audience
 			texts = append(texts, part.Text)
 		}
 	})
