@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,9 +57,9 @@ func ConversationName(source, store string, key sources.Key, owner int) string {
 }
 
 func hashName(parts ...string) string {
-	var data []byte
+	data := make([]byte, 0, 256)
 	for _, part := range parts {
-		data = fmt.Appendf(data, "%d:%s", len(part), part)
+		data = append(append(strconv.AppendInt(data, int64(len(part)), 10), ':'), part...)
 	}
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:nameLength/2])

@@ -29,7 +29,6 @@ type Log struct {
 	Mended int
 
 	path string
-	data []byte
 	// lists are the head's row numbers by table, and next each table's first unused number.
 	lists map[string][]int32
 	next  map[string]int32
@@ -48,8 +47,8 @@ func (a Archive) Open(id LogID) (*Log, error) {
 func ParseLog(id LogID, path string, data []byte) (*Log, error) {
 	size := int64(len(data))
 	l := &Log{
-		Reader: Reader{file: bytes.NewReader(data), size: size},
-		ID:     id, Size: size, path: path, data: data, lists: map[string][]int32{}, next: map[string]int32{},
+		Reader: Reader{file: bytes.NewReader(data), size: size, data: data},
+		ID:     id, Size: size, path: path, lists: map[string][]int32{}, next: map[string]int32{},
 	}
 	// A header that was lost is written again with the next revision.
 	for offset := int64(0); offset < size && l.Header.Format == 0; {

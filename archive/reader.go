@@ -17,8 +17,10 @@ const cachedFrames = 4
 
 // Reader reads single rows of a log. It serves one goroutine.
 type Reader struct {
-	file   io.ReaderAt
-	size   int64
+	file io.ReaderAt
+	size int64
+	// data is the whole file, if that is in memory.
+	data   []byte
 	recent []*frame
 }
 
@@ -53,8 +55,8 @@ func (r *Reader) frame(offset int64) (*frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	packed := make([]byte, end-offset)
-	if _, err := r.file.ReadAt(packed, offset); err != nil {
+	packed, err := r.bytes(offset, end)
+	if err != nil {
 		return nil, err
 	}
 	unpacked, err := unpack(packed, offset)
@@ -66,6 +68,15 @@ func (r *Reader) frame(offset int64) (*frame, error) {
 	}
 	r.recent = append(r.recent, unpacked)
 	return unpacked, nil
+}
+
+func (r *Reader) bytes(from, to int64) ([]byte, error) {
+	if r.data != nil {
+		return r.data[from:to], nil
+	}
+	data := make([]byte, to-from)
+	_, err := r.file.ReadAt(data, from)
+	return data, err
 }
 
 // Row returns the row at a location. Its texts share memory with the whole frame.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hansard/internal/durable"
+	"hansard/internal/links"
 	"hansard/internal/machine"
 )
 
@@ -22,10 +23,7 @@ func (a Archive) writersPath() string { return filepath.Join(a.Home, "writers") 
 
 func (a Archive) place() string {
 	home, _ := filepath.Abs(a.Home)
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved
-	}
-	return hashName(machine.ID(), home)
+	return hashName(machine.ID(), links.Resolve(home))
 }
 
 // Writer returns the id under which this home writes on this machine, or "" if it has not yet.

@@ -14,6 +14,7 @@ import (
 
 	. "hansard/internal/goosetest" //nolint:staticcheck // The sample reads as a script.
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 const (
@@ -99,7 +100,7 @@ func receipt(t *testing.T) []byte {
 		}
 	}
 	var file bytes.Buffer
-	must(t, png.Encode(&file, paper))
+	must.Do(png.Encode(&file, paper))
 	return file.Bytes()
 }
 

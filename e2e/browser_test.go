@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 // tab is a browser on a running `hansard serve`. An error in the page, or a request to anywhere else, fails the test.
@@ -63,7 +64,7 @@ func startChromium(t *testing.T) context.Context {
 	t.Cleanup(stop)
 	ctx, closeBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(closeBrowser)
-	must(t, chromedp.Do(ctx))
+	must.Do(chromedp.Do(ctx))
 	return ctx
 }
 
@@ -91,7 +92,7 @@ func (b *tab) listen() {
 
 func (b *tab) check(err error) {
 	b.t.Helper()
-	must(b.t, err)
+	must.Do(err)
 }
 
 const browserPatience = 20 * time.Second

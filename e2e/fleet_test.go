@@ -17,6 +17,7 @@ import (
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 	"hansard/internal/remote"
 )
 
@@ -100,7 +101,7 @@ func (m *member) logs() map[string]string {
 	names, _ := fs.Glob(root, "*/*")
 	for _, name := range names {
 		data, err := fs.ReadFile(root, name)
-		must(m.t, err)
+		must.Do(err)
 		logs[name] = string(data)
 	}
 	return logs
@@ -120,19 +121,19 @@ func (f *fleet) objects() []string {
 // plainText reads the remote as docs/sync.md tells a person to, without hansard.
 func (f *fleet) plainText() string {
 	key, err := os.ReadFile(f.keyFile)
-	must(f.t, err)
+	must.Do(err)
 	identities, err := age.ParseIdentities(bytes.NewReader(key))
-	must(f.t, err)
+	must.Do(err)
 	var text strings.Builder
 	for _, name := range f.objects() {
 		_, body, _ := bytes.Cut(f.place.read(name), []byte("\n"))
 		packed, err := age.Decrypt(bytes.NewReader(body), identities...)
-		must(f.t, err)
+		must.Do(err)
 		unpacked, err := zstd.NewReader(packed)
-		must(f.t, err)
+		must.Do(err)
 		_, err = unpacked.WriteTo(&text)
 		unpacked.Close()
-		must(f.t, err)
+		must.Do(err)
 	}
 	return text.String()
 }

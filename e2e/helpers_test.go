@@ -14,14 +14,8 @@ import (
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantSame[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
@@ -52,8 +46,8 @@ func putFiles(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, []byte(text), 0o700))
+		must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+		must.Do(os.WriteFile(path, []byte(text), 0o700))
 	}
 }
 
@@ -90,7 +84,7 @@ func awaitHooks(t *testing.T, m *realgoose.Machine) {
 	locks, _ := filepath.Glob(filepath.Join(m.HansardHome, "hook", "*.lock"))
 	for _, path := range locks {
 		lock := flock.New(path)
-		must(t, errors.Join(lock.Lock(), lock.Unlock()))
+		must.Do(errors.Join(lock.Lock(), lock.Unlock()))
 	}
 }
 

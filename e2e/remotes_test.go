@@ -23,6 +23,8 @@ import (
 	"testing"
 	"time"
 
+	"hansard/internal/must"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -59,7 +61,7 @@ func (f *sharedFolder) absent() []string {
 }
 
 func (f *sharedFolder) names() (names []string) {
-	must(f.t, fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasSuffix(name, ".tmp") {
 			names = append(names, name)
 		}
@@ -70,15 +72,15 @@ func (f *sharedFolder) names() (names []string) {
 
 func (f *sharedFolder) read(name string) []byte {
 	data, err := os.ReadFile(filepath.Join(f.path, name))
-	must(f.t, err)
+	must.Do(err)
 	return data
 }
 
 func (f *sharedFolder) write(name string, data []byte) {
-	must(f.t, os.WriteFile(filepath.Join(f.path, name), data, 0o600))
+	must.Do(os.WriteFile(filepath.Join(f.path, name), data, 0o600))
 }
 
-func (f *sharedFolder) remove(name string) { must(f.t, os.Remove(filepath.Join(f.path, name))) }
+func (f *sharedFolder) remove(name string) { must.Do(os.Remove(filepath.Join(f.path, name))) }
 
 func (f *sharedFolder) afterUploads(count int, stop func()) {
 	stored := func() int {
@@ -97,7 +99,7 @@ func (f *sharedFolder) afterUploads(count int, stop func()) {
 }
 
 func (f *sharedFolder) crash()   { _ = os.Rename(f.path, f.path+"-away") }
-func (f *sharedFolder) recover() { must(f.t, os.Rename(f.path+"-away", f.path)) }
+func (f *sharedFolder) recover() { must.Do(os.Rename(f.path+"-away", f.path)) }
 
 // The only credentials that the server and the machines have.
 const (
@@ -124,9 +126,9 @@ func startSeaweed(t *testing.T) *seaweed {
 	}
 	// A socket's path must be short, which a test's own folder is not.
 	dir, err := os.MkdirTemp("", "weed")
-	must(t, err)
+	must.Do(err)
 	identities := fmt.Sprintf(`{"identities":[{"name":"test","credentials":[{"accessKey":%q,"secretKey":%q}],"actions":["Admin","Read","Write","List"]}]}`, accessKey, secretKey)
-	must(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
 	s := &seaweed{t: t, dir: dir, args: []string{
 		weed, "server", "-s3", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1", "-master.telemetry=false",
 		"-s3.config=" + filepath.Join(dir, "s3.json"), "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-volume.max=64", "-master.electionTimeout=500ms",
@@ -143,7 +145,7 @@ func startSeaweed(t *testing.T) *seaweed {
 	})
 	t.Cleanup(func() {
 		s.kill()
-		must(t, os.RemoveAll(dir))
+		must.Do(os.RemoveAll(dir))
 	})
 	s.start(t)
 	return s
@@ -153,7 +155,7 @@ func startSeaweed(t *testing.T) *seaweed {
 func freePorts(t *testing.T, count int) (ports []string) {
 	for port := 20000 + os.Getpid()%1000*10; len(ports) < count && port < 32000; port++ {
 		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			must(t, listener.Close())
+			must.Do(listener.Close())
 			ports = append(ports, strconv.Itoa(port))
 		}
 	}
@@ -165,7 +167,7 @@ func (s *seaweed) start(t *testing.T) {
 	var output bytes.Buffer
 	s.server = exec.Command(s.args[0], s.args[1:]...)
 	s.server.Dir, s.server.Env, s.server.Stderr = s.dir, []string{"HOME=" + s.dir, "TMPDIR=" + s.dir, "AWS_EC2_METADATA_DISABLED=true"}, &output
-	must(t, s.server.Start())
+	must.Do(s.server.Start())
 	var err error
 	for deadline := time.Now().Add(90 * time.Second); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
@@ -237,7 +239,7 @@ func (p *sharedPrefix) absent() []string {
 func (p *sharedPrefix) names() (names []string) {
 	for pages := s3.NewListObjectsV2Paginator(p.client, &s3.ListObjectsV2Input{Bucket: new(seaweedBucket), Prefix: &p.prefix}); pages.HasMorePages(); {
 		page, err := pages.NextPage(p.t.Context())
-		must(p.t, err)
+		must.Do(err)
 		for _, object := range page.Contents {
 			names = append(names, strings.TrimPrefix(aws.ToString(object.Key), p.prefix))
 		}
@@ -247,21 +249,21 @@ func (p *sharedPrefix) names() (names []string) {
 
 func (p *sharedPrefix) read(name string) []byte {
 	object, err := p.client.GetObject(p.t.Context(), &s3.GetObjectInput{Bucket: new(seaweedBucket), Key: new(p.prefix + name)})
-	must(p.t, err)
+	must.Do(err)
 	defer object.Body.Close()
 	data, err := io.ReadAll(object.Body)
-	must(p.t, err)
+	must.Do(err)
 	return data
 }
 
 func (p *sharedPrefix) write(name string, data []byte) {
 	_, err := p.client.PutObject(p.t.Context(), &s3.PutObjectInput{Bucket: new(seaweedBucket), Key: new(p.prefix + name), Body: bytes.NewReader(data)})
-	must(p.t, err)
+	must.Do(err)
 }
 
 func (p *sharedPrefix) remove(name string) {
 	_, err := p.client.DeleteObject(p.t.Context(), &s3.DeleteObjectInput{Bucket: new(seaweedBucket), Key: new(p.prefix + name)})
-	must(p.t, err)
+	must.Do(err)
 }
 
 func (p *sharedPrefix) afterUploads(count int, stop func()) {

@@ -13,12 +13,13 @@ import (
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 func listedByGoose(t *testing.T, m *realgoose.Machine) (ids []string) {
 	t.Helper()
 	var sessions []struct{ ID string }
-	must(t, json.Unmarshal([]byte(m.Goose("session", "list", "--format", "json").Stdout), &sessions))
+	must.Do(json.Unmarshal([]byte(m.Goose("session", "list", "--format", "json").Stdout), &sessions))
 	for _, session := range sessions {
 		ids = append(ids, session.ID)
 	}
@@ -28,7 +29,7 @@ func listedByGoose(t *testing.T, m *realgoose.Machine) (ids []string) {
 
 func loseStore(t *testing.T, m *realgoose.Machine) {
 	t.Helper()
-	must(t, os.RemoveAll(m.SessionsDir()))
+	must.Do(os.RemoveAll(m.SessionsDir()))
 }
 
 // checkResumes has Goose continue a session, and expects a part of its history to reach the model.
@@ -42,7 +43,7 @@ func checkResumes(t *testing.T, m *realgoose.Machine, id, history string) {
 
 func TestGooseListsEveryRestoredStore(t *testing.T) {
 	stores, err := filepath.Glob(goosetest.Testdata(t, "stores", "*"))
-	must(t, err)
+	must.Do(err)
 	for _, store := range stores {
 		t.Run(filepath.Base(store), func(t *testing.T) {
 			t.Parallel()
@@ -106,7 +107,7 @@ func TestGooseResumesFromTheStandardSchema(t *testing.T) {
 			data[700] ^= 0xff // in the schema's frame
 			err = os.WriteFile(log, data, 0o600)
 		}
-		must(t, err)
+		must.Do(err)
 	}
 	loseStore(t, m)
 	if result := m.Try(m.HansardCommand("snapshot", "restore", "--to", m.SessionsDir())); result.Code != 3 || !strings.Contains(result.Stderr, "standard schema") {

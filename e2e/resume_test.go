@@ -13,6 +13,7 @@ import (
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 type resumed struct {
@@ -36,7 +37,7 @@ func TestResumeOfAClearedSession(t *testing.T) {
 		m.Resume(id, "/clear")
 		m.Dir = t.TempDir()
 		m.Run("A newer session about turnips")
-		must(t, os.Remove(launched))
+		must.Do(os.Remove(launched))
 
 		first := realgoose.HansardJSON[resumed](m, "resume", id, "--text", "Where are we?", "--provider", "openai", "--model", "local-7b", "--system", "Be terse.")
 		request := lastChat(m)
@@ -157,7 +158,7 @@ func TestInterruptEndsGooseAndItsTools(t *testing.T) {
 			realgoose.Shell("sleep 60 & echo $PPID,$$,$! > " + pids + "; wait"),
 		}})
 		cmd := m.HansardCommand("resume", id, "--text", "Wait")
-		must(t, cmd.Start())
+		must.Do(cmd.Start())
 		var started []byte
 		eventually(t, time.Minute, "the tool to start", func() bool {
 			started, _ = os.ReadFile(pids)

@@ -17,6 +17,7 @@ import (
 
 	"hansard/internal/goosetest"
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 func TestSync(t *testing.T) {
@@ -109,7 +110,7 @@ func killsLoseNothing(f *fleet) {
 	interrupt := func(what string, stop func(*exec.Cmd)) {
 		client, started, stopped := laptop.HansardCommand("sync"), make(chan bool), make(chan bool)
 		f.place.afterUploads(100, func() { <-started; stop(client); close(stopped) })
-		must(t, client.Start())
+		must.Do(client.Start())
 		if close(started); client.Wait() == nil {
 			t.Fatalf("the sync ended well although %s was killed", what)
 		}
@@ -133,7 +134,7 @@ func killsLoseNothing(f *fleet) {
 
 	fresh := f.join("fresh")
 	client := fresh.HansardCommand("sync")
-	must(t, client.Start())
+	must.Do(client.Start())
 	for deadline := time.Now().Add(time.Minute); len(fresh.logs()) == 0 && time.Now().Before(deadline); {
 		time.Sleep(2 * time.Millisecond)
 	}
@@ -158,9 +159,9 @@ func faultsAreNamed(f *fleet) {
 	}
 	stranger := f.machine("stranger")
 	other, err := age.GenerateHybridIdentity()
-	must(t, err)
+	must.Do(err)
 	otherFile := filepath.Join(stranger.Home, "other.txt")
-	must(t, os.WriteFile(otherFile, []byte(other.String()), 0o600))
+	must.Do(os.WriteFile(otherFile, []byte(other.String()), 0o600))
 	stranger.fails(1, "wrong key", f.add("--key", otherFile)...)
 	stranger.fails(1, "wrong key", f.add("--public-key", other.Recipient().String())...)
 	stranger.fails(1, "it is encrypted", f.add()...)
@@ -248,7 +249,7 @@ func costFollowsTheChange(f *fleet) {
 	}
 	wantSame(t, "objects pulled for one turn", server.sync().Pulled.Objects, 1)
 
-	must(t, os.Remove(filepath.Join(laptop.HansardHome, "remotes", "shared.objects")))
+	must.Do(os.Remove(filepath.Join(laptop.HansardHome, "remotes", "shared.objects")))
 	_, uploaded := measure(laptop)
 	wantSame(t, "bytes uploaded after the state was lost", uploaded, 0)
 }
@@ -305,7 +306,7 @@ func watcherSyncs(f *fleet) {
 		}
 	}
 	watcher := laptop.HansardCommand("watcher", "run")
-	must(t, watcher.Start())
+	must.Do(watcher.Start())
 	defer func() { _, _ = watcher.Process.Kill(), watcher.Wait() }()
 	laptop.store.Chat("Apples", "Prune the orchard", "Done.")
 	await("import", func() bool { return laptop.titles() == "Apples" })

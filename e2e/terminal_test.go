@@ -13,6 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 // console is a person at a pseudo-terminal.
@@ -26,7 +27,7 @@ type console struct {
 
 func newConsole(t *testing.T, terminal *os.File) *console {
 	screen, err := os.Create(filepath.Join(t.TempDir(), "screen"))
-	must(t, err)
+	must.Do(err)
 	c := &console{t: t, terminal: terminal, screen: screen.Name()}
 	go func() { _, _ = io.Copy(screen, terminal) }()
 	t.Cleanup(func() {
@@ -39,7 +40,7 @@ func newConsole(t *testing.T, terminal *os.File) *console {
 
 func (c *console) printed() string {
 	text, err := os.ReadFile(c.screen)
-	must(c.t, err)
+	must.Do(err)
 	return string(text)
 }
 
@@ -60,7 +61,7 @@ func (c *console) see(texts ...string) {
 func (c *console) press(keys string) {
 	c.t.Helper()
 	_, err := c.terminal.WriteString(keys)
-	must(c.t, err)
+	must.Do(err)
 }
 
 // enter answers the next prompt. Goose's line editor turns on bracketed paste once it is reading.
@@ -84,7 +85,7 @@ func TestResumeHandsTheTerminalToGoose(t *testing.T) {
 		m.Env["TERM"] = "xterm"
 		cmd := m.HansardCommand("resume", id)
 		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
-		must(t, err)
+		must.Do(err)
 		c := newConsole(t, terminal)
 		c.see("back into Goose", "Planted.")
 
@@ -97,7 +98,7 @@ func TestResumeHandsTheTerminalToGoose(t *testing.T) {
 		c.enter("Water it")
 		c.see("Drenched.")
 		c.enter("/exit")
-		must(t, cmd.Wait())
+		must.Do(cmd.Wait())
 		wantAll(t, lastChat(m).Text(), "Plant a quince", "Planted.")
 		wantSame(t, "hits for the new turn", len(hitsFor(m, "drenched")), 1)
 	})

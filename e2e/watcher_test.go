@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hansard/internal/goosetest/realgoose"
+	"hansard/internal/must"
 )
 
 // probePatience is less than the quiet that an exact pass needs, so only a probe can be in time.
@@ -22,7 +23,7 @@ func startWatcher(t *testing.T, m *realgoose.Machine) {
 	m.Hansard("import")
 	cmd := m.HansardCommand("watcher", "run", "--home", m.HansardHome)
 	cmd.Env = []string{"HOME=" + m.Home}
-	must(t, cmd.Start())
+	must.Do(cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
 	eventually(t, probePatience, "the watcher to run", func() bool {
 		return realgoose.HansardJSON[struct{ Running bool }](m, "watcher", "status").Running

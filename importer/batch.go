@@ -30,9 +30,12 @@ type batch struct {
 	stonesErr error
 	purged    bool
 
+	// updating guards update while workers run. Writing to it takes long, so it does not hold up the rest.
+	updating sync.Mutex
+	update   *catalog.Update
+
 	// mutex guards what follows while workers run.
 	mutex    sync.Mutex
-	update   *catalog.Update
 	logs     map[archive.LogID]catalog.Log
 	recorded map[archive.LogID]catalog.Recorded
 	stores   map[archive.LogID]catalog.Store

@@ -103,18 +103,15 @@ func (d *derivation) finish(seen, probe string) error {
 	if log.Damaged() {
 		entry.Damage = cmp.Or(entry.Damage, "part of its log is damaged")
 	}
-	packed := catalog.NewEntry(entry, summary).Squeeze()
-
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
 	if log.Length == 0 {
 		return nil // only a torn first write
 	}
-	b.put(packed)
 	if log.Length > d.recorded.Length {
+		b.mutex.Lock()
 		b.unflushed = append(b.unflushed, log.ID)
+		b.mutex.Unlock()
 	}
-	return b.update.Err()
+	return b.put(catalog.NewEntry(entry, summary).Squeeze())
 }
 
 // unreadableError is a log that cannot be opened, or has a newer format. It is left as it is, stops nothing else,

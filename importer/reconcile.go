@@ -117,7 +117,7 @@ func (b *batch) putStore(store catalog.Store, log *archive.Log) {
 	}
 	entry := describe(log, b.rowFor(log.ID))
 	entry.Header.Kind = archive.KindStore
-	b.put(catalog.NewEntry(entry, nil).Squeeze())
+	_ = b.put(catalog.NewEntry(entry, nil).Squeeze()) // the commit returns the error
 }
 
 func describe(log *archive.Log, row int64) catalog.Log {
@@ -135,10 +135,17 @@ func (b *batch) rowFor(id archive.LogID) int64 {
 	return b.lastRow
 }
 
-func (b *batch) put(entry catalog.Squeezed) {
-	if before, known := b.logs[entry.ID]; known {
+func (b *batch) put(entry catalog.Squeezed) error {
+	b.mutex.Lock()
+	before, known := b.logs[entry.ID]
+	b.logs[entry.ID] = entry.Log
+	b.mutex.Unlock()
+
+	b.updating.Lock()
+	defer b.updating.Unlock()
+	if known {
 		b.update.Remove(before)
 	}
 	b.update.Put(entry)
-	b.logs[entry.ID] = entry.Log
+	return b.update.Err()
 }

@@ -66,7 +66,7 @@ func (r *Report) Partial() bool {
 func (p *pass) noteFindings(store *catalog.Store, stat sources.Stat, complete bool) {
 	p.sortSkips()
 	store.ID, store.Source, store.Path = p.id, p.source.Name(), p.store.Path()
-	store.Token, store.Proven, store.ImportedAt = stat.Token, "", p.now
+	store.Token, store.Fresh, store.Proven, store.ImportedAt = stat.Token, !stat.Settled, "", p.now
 	store.Sessions, store.LeftOut = p.report.Added+p.report.Updated+p.report.Unchanged, p.report.LeftOut
 	store.Skipped, store.Error = p.report.Skipped, errorText(p.storeErr)
 	if complete && stat.Settled {

@@ -203,8 +203,8 @@ func (s *session) writeTo(builder *index.Builder, id archive.LogID, owner int, s
 
 func (s *session) noteSeen(log catalog.Log, seen string) {
 	if (log.Probe != s.listed.Probe || log.Seen != seen && log.Fingerprint != seen) && !s.dryRun {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
+		s.updating.Lock()
+		defer s.updating.Unlock()
 		s.update.SetSeen(log.Row, seen, s.listed.Probe)
 	}
 }

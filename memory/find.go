@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"hansard/internal/config"
+	"hansard/internal/links"
 )
 
 // Bounds on a folder that is read with its subfolders, such as a skill's.
@@ -117,7 +118,7 @@ func (f *finder) take(path string, origin Origin) *File {
 	if first, archived := f.Archived[path]; archived {
 		file.Origin = first // Being reached another way is no new version.
 	}
-	if target := resolved(path); target != path {
+	if target := links.Resolve(path); target != path {
 		f.Tried = append(f.Tried, target)
 	}
 	f.Files, f.kept[path] = append(f.Files, file), &file
@@ -185,7 +186,7 @@ func (f *finder) skills(dir, folder string) {
 }
 
 func (f *finder) holdsUserHome(dir string) bool {
-	return config.Within(resolved(dir), resolved(f.UserHome))
+	return config.Within(links.Resolve(dir), links.Resolve(f.UserHome))
 }
 
 func (f *finder) tree(dir string, origin Origin, depth int, budget *int) {

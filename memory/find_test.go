@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"hansard/internal/config"
+	"hansard/internal/links"
 	"hansard/internal/must"
 )
 
@@ -25,7 +26,7 @@ func newDisk(t *testing.T) disk {
 	if runtime.GOOS == "windows" {
 		t.Skip("lays out Goose's folders as on Unix, with symbolic links")
 	}
-	return disk{t, resolved(t.TempDir())}
+	return disk{t, links.Resolve(t.TempDir())}
 }
 
 func (d disk) path(name string) string { return filepath.Join(d.root, name) }

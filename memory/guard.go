@@ -12,6 +12,7 @@ import (
 
 	"hansard/internal/config"
 	"hansard/internal/lazy"
+	"hansard/internal/links"
 )
 
 // maxFileSize is several times what Goose will put into a request.
@@ -64,10 +65,10 @@ func newGuard(settings config.Config, gooseConfigs []string) guard {
 	g := guard{settings: settings}
 	g.settings.Exclude = slices.Clone(settings.Exclude)
 	for _, folder := range settings.Exclude {
-		g.settings.Exclude = append(g.settings.Exclude, resolved(folder))
+		g.settings.Exclude = append(g.settings.Exclude, links.Resolve(folder))
 	}
 	for _, dir := range gooseConfigs {
-		g.gooseConfigs = append(g.gooseConfigs, resolved(dir))
+		g.gooseConfigs = append(g.gooseConfigs, links.Resolve(dir))
 		for _, name := range []string{"secrets.yaml", "config.yaml"} {
 			if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
 				g.secrets = append(g.secrets, info)
@@ -86,7 +87,7 @@ func (g guard) read(path string, origin Origin) (File, error) {
 	if !info.Mode().IsRegular() {
 		return File{}, fs.ErrNotExist // Reading a pipe or a device might never end.
 	}
-	target := resolved(path)
+	target := links.Resolve(path)
 	if err := g.checkName(path, target, origin.Kind, info); err != nil {
 		return File{}, err
 	}
@@ -162,13 +163,6 @@ func listed(list, word string) bool { return word != "" && strings.Contains(list
 
 // bareName drops the leading dot, as repositories of dotfiles do.
 func bareName(path string) string { return strings.TrimPrefix(filepath.Base(path), ".") }
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
 
 func readBounded(path string) ([]byte, error) {
 	file, err := os.Open(path)

@@ -7,6 +7,7 @@ import (
 
 	"hansard/internal/config"
 	"hansard/internal/lazy"
+	"hansard/internal/links"
 )
 
 // Goose's own limits on @path.
@@ -52,7 +53,7 @@ func (f *finder) importable(path, boundary string) bool {
 	if _, err := os.Stat(path); err != nil {
 		return config.Within(boundary, path) // So that it is looked for, and noticed when it appears.
 	}
-	if !config.Within(resolved(boundary), resolved(path)) {
+	if !config.Within(links.Resolve(boundary), links.Resolve(path)) {
 		f.skip(path, errBoundary)
 		return false
 	}

@@ -12,6 +12,7 @@ import (
 
 	"hansard/internal/durable"
 	"hansard/internal/lazy"
+	"hansard/internal/links"
 )
 
 // Action is what restoring one file takes.
@@ -161,7 +162,7 @@ func linkEnd(path string) string {
 			break
 		}
 		if !filepath.IsAbs(next) {
-			next = filepath.Join(resolved(filepath.Dir(path)), next)
+			next = filepath.Join(links.Resolve(filepath.Dir(path)), next)
 		}
 		path = next
 	}

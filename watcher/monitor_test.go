@@ -10,20 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"hansard/internal/must"
+
 	"github.com/fsnotify/fsnotify"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 }
 
 // rig is a monitor with real events and no poll.
@@ -36,7 +31,7 @@ type rig struct {
 
 func newRig(t *testing.T) rig {
 	events, err := fsnotify.NewWatcher()
-	must(t, err)
+	must.Do(err)
 	r := rig{t, newMonitor(events, func(error) {}), t.TempDir(), newSignal()}
 	r.follow(Paths{Folders: []string{r.root}, Suffix: ".barrier"}, r.barrier)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -63,7 +58,7 @@ func (r rig) expect(changed signal, what string) {
 func (r rig) woke(changed signal) bool {
 	r.Helper()
 	dir, err := os.MkdirTemp(r.root, "*.barrier")
-	must(r.T, err)
+	must.Do(err)
 	if !await(r.Context(), r.barrier, time.After(30*time.Second)) {
 		r.Fatalf("no event for %s", dir)
 	}
@@ -81,15 +76,15 @@ func TestStoreThatAppearsIsReplacedAndDeleted(t *testing.T) {
 		write(t, db+"-wal", "commit")
 		r.expect(changed, "a commit")
 		write(t, filepath.Join(r.root, "copy"), "replacement")
-		must(t, os.Rename(filepath.Join(r.root, "copy"), db))
+		must.Do(os.Rename(filepath.Join(r.root, "copy"), db))
 		r.expect(changed, "a replaced database")
-		must(t, os.Rename(dir, dir+".old"))
+		must.Do(os.Rename(dir, dir+".old"))
 		r.expect(changed, "a moved folder")
 		write(t, filepath.Join(dir, "a.jsonl"), "legacy")
 		r.expect(changed, "a new folder")
 		write(t, filepath.Join(dir, "a.jsonl"), "longer")
 		r.expect(changed, "a write in the new folder")
-		must(t, os.RemoveAll(filepath.Join(r.root, "share")))
+		must.Do(os.RemoveAll(filepath.Join(r.root, "share")))
 		r.expect(changed, "a deleted store")
 	}
 }
@@ -114,8 +109,8 @@ func TestFolderKnownByTwoNames(t *testing.T) {
 	}
 	r, direct, linked := newRig(t), newSignal(), newSignal()
 	dir, link := filepath.Join(r.root, "dir"), filepath.Join(r.root, "link")
-	must(t, os.Mkdir(dir, 0o700))
-	must(t, os.Symlink(dir, link))
+	must.Do(os.Mkdir(dir, 0o700))
+	must.Do(os.Symlink(dir, link))
 	r.woke(direct)
 	r.follow(storePaths(dir), direct)
 	r.follow(storePaths(link), linked)
@@ -132,7 +127,7 @@ func TestFileInABusyFolderIsFollowedThroughReplacements(t *testing.T) {
 	r.follow(Paths{Files: []string{path}, inBusyFolder: true}, changed)
 	for range 3 {
 		write(t, path+".new", "next")
-		must(t, os.Rename(path+".new", path))
+		must.Do(os.Rename(path+".new", path))
 		r.expect(changed, "a replaced file")
 		r.caughtUp(changed)
 		write(t, path, "edited")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"hansard/internal/must"
+
 	"github.com/kardianos/service"
 )
 
@@ -17,7 +19,7 @@ func installUnit(t *testing.T, c Control, exitCode string) (unitPath, calls stri
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", home)
-	must(t, os.WriteFile(filepath.Join(home, "systemctl"), []byte("#!/bin/sh\necho \"$*\" >>\"$HOME/calls\"\nexit "+exitCode), 0o700))
+	must.Do(os.WriteFile(filepath.Join(home, "systemctl"), []byte("#!/bin/sh\necho \"$*\" >>\"$HOME/calls\"\nexit "+exitCode), 0o700))
 	systems := service.AvailableSystems()
 	if systems[0].String() != "linux-systemd" {
 		t.Skip("systemd is for Linux")
@@ -36,7 +38,7 @@ func (present) Detect() bool { return true }
 func TestSystemdUnitIsPerUserAndQuotesItsPaths(t *testing.T) {
 	c := Control{Home: `/my "100%" $home`, Executable: "/my bin/hansard", Env: []string{"HANSARD_GOOSE_DIR=/a b"}}
 	path, calls, err := installUnit(t, c, "0")
-	must(t, err)
+	must.Do(err)
 	unit, _ := os.ReadFile(path)
 	for _, line := range []string{
 		`ExecStart="/my bin/hansard" "watcher" "run" "--background" "--home" "/my \"100%%\" $$home"`,

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"hansard/internal/must"
 )
 
 // fakeWork records when it is called. Under synctest its costs take no real time.
@@ -257,7 +259,7 @@ func TestOneWatcherPerHome(t *testing.T) {
 
 func TestWatcherEndsWithItsHome(t *testing.T) {
 	self, err := claim(t.TempDir())
-	must(t, err)
+	must.Do(err)
 	defer self.release()
 	if err := os.RemoveAll(self.home); err != nil {
 		t.Skip("this system does not let a locked file be deleted")

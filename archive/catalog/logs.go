@@ -50,9 +50,23 @@ func (v *View) Log(id archive.LogID) (Log, error) {
 func (v *View) logs(where string, args ...any) ([]Log, error) {
 	logs, err := collect(v, (*Log).fields, "SELECT "+logColumns+" FROM logs"+where, args...)
 	for i := range logs {
-		logs[i].Header.Format, logs[i].Header.Writer = archive.Format, logs[i].ID.Writer
+		log, before := &logs[i], &logs[max(0, i-1)]
+		share(&log.ID.Writer, before.ID.Writer)
+		share(&log.Header.Kind, before.Header.Kind)
+		share(&log.Header.Source, before.Header.Source)
+		share(&log.Header.Store, before.Header.Store)
+		share(&log.Header.Machine, before.Header.Machine)
+		share(&log.Header.Key.Form, before.Header.Key.Form)
+		log.Header.Format, log.Header.Writer = archive.Format, log.ID.Writer
 	}
 	return logs, err
+}
+
+// share has equal texts take one place in memory, since each collection of garbage follows them all.
+func share[T ~string](text *T, before T) {
+	if *text == before {
+		*text = before
+	}
 }
 
 // LogIDs names every log.

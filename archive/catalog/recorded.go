@@ -14,13 +14,20 @@ type Recorded struct {
 }
 
 func (v *View) Recorded() ([]Recorded, error) {
-	return collect(v, func(r *Recorded) []any {
+	records, err := collect(v, func(r *Recorded) []any {
 		return []any{
 			&r.Log, &r.Store.Writer, &r.Store.Name, (*string)(&r.Key.Form), &r.Key.ID, &r.Key.Created, &r.Owner,
 			&r.Generation, &r.Revision, &r.Length, &r.Fingerprint, &r.Gone,
 		}
 	}, `SELECT name, writer, store_log, form, source_id, key_created, owner, generation, revision, length, fingerprint,
 		removed_at IS NOT NULL FROM recorded`)
+	for i := 1; i < len(records); i++ {
+		record, before := &records[i], &records[i-1]
+		share(&record.Store.Writer, before.Store.Writer)
+		share(&record.Store.Name, before.Store.Name)
+		share(&record.Key.Form, before.Key.Form)
+	}
+	return records, err
 }
 
 // Record applies one session record of a snapshot that was taken at the given time.

@@ -29,6 +29,8 @@ type Store struct {
 	// if that import was an exact pass that makes another needless while they stay so.
 	Token  string `json:"token,omitempty"`
 	Proven string `json:"proven,omitempty"`
+	// Fresh is set if the files had only just changed, so that a commit may not have shown yet.
+	Fresh bool `json:"fresh,omitempty"`
 	// Sessions is how many sessions that pass found whole.
 	Sessions   int       `json:"sessions"`
 	LeftOut    int       `json:"left_out,omitempty"`

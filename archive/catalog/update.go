@@ -21,7 +21,7 @@ type Update struct {
 
 const (
 	// The logs are flushed first and are the record, so losing the catalog's last commit to a power cut costs nothing.
-	writeOptions = "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)"
+	writeOptions = "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-16000)"
 	// A row of details has over a kilobyte, which would leave much of a smaller page empty. Only a new file takes the size.
 	beginWrite = "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
 )

@@ -12,6 +12,7 @@ import (
 
 	"hansard/internal/config"
 	"hansard/internal/drive"
+	"hansard/internal/links"
 	"hansard/internal/terminal"
 )
 
@@ -47,10 +48,7 @@ func newAskCommand(a *app) *cobra.Command {
 // askFolder is where questions run. In a project's folder they would get its hints and plugins,
 // and their answers, which draw on every project, would become that project's to recall.
 func askFolder(home string) string {
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved // as Goose will store it
-	}
-	return filepath.Join(home, "ask")
+	return filepath.Join(links.Resolve(home), "ask") // as Goose will store it
 }
 
 func runAsk(ctx context.Context, a *app, question string, options askOptions) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hansard/internal/durable"
 	"hansard/internal/export"
 	"hansard/internal/query"
 	"hansard/internal/terminal"
@@ -174,12 +175,12 @@ func (o *exportOptions) mayWrite(path string) error {
 	return nil
 }
 
-// exportFile writes aside, so that a failure leaves no half of a file.
+// exportFile writes aside, so that a failure leaves no half of a file. It can be made again, and so is not flushed.
 func exportFile(ctx context.Context, a *app, path string, options exportOptions, ids ...string) (totals export.Totals, err error) {
 	if err := options.mayWrite(path); err != nil {
 		return totals, err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".hansard-*.tmp")
+	temp, err := os.CreateTemp(filepath.Dir(path), durable.TempPattern)
 	if err != nil {
 		return totals, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}

@@ -36,10 +36,9 @@ func (f *filterFlags) add(command *cobra.Command) {
 }
 
 func (f *filterFlags) parse() (query.Filter, error) {
-	filter, now := f.Filter, time.Now()
-	var sinceErr, untilErr, folderErr, fileErr error
-	filter.Since, sinceErr = query.ParseSince(f.since, now)
-	filter.Until, untilErr = query.ParseUntil(f.until, now)
+	filter := f.Filter
+	var spanErr, folderErr, fileErr error
+	filter.Since, filter.Until, spanErr = query.ParseSpan(f.since, f.until, time.Now())
 	// A path from another operating system is already whole.
 	if folder := filter.Folder; folder != "" && !strings.HasPrefix(folder, "/") && !strings.Contains(folder, `:\`) {
 		filter.Folder, folderErr = config.Absolute(folder)
@@ -47,7 +46,7 @@ func (f *filterFlags) parse() (query.Filter, error) {
 	if file := filepath.ToSlash(filter.File); strings.HasPrefix(file, "./") || strings.HasPrefix(file, "../") {
 		filter.File, fileErr = config.Absolute(filter.File)
 	}
-	if err := cmp.Or(sinceErr, untilErr, folderErr, fileErr, checkSource(filter.Source)); err != nil {
+	if err := cmp.Or(spanErr, folderErr, fileErr, checkSource(filter.Source)); err != nil {
 		return filter, usageError{err}
 	}
 	return filter, nil

@@ -15,7 +15,7 @@ import (
 
 // takeNewTurns archives what is cheap to see of the stores' changes, if they have any.
 func (a *app) takeNewTurns(ctx context.Context) error {
-	if behind, err := a.archive.Behind(ctx, a.followed()); err != nil || !behind {
+	if worth, err := a.archive.WorthProbing(ctx, a.followed()); err != nil || !worth {
 		return err
 	}
 	return a.importQuietly(ctx, importer.Options{Probe: true})

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"hansard/importer"
 	"hansard/internal/config"
+	"hansard/internal/links"
 	"hansard/internal/remote"
 	"hansard/internal/terminal"
 	"hansard/memory"
@@ -48,11 +48,7 @@ type oneStore struct {
 func (s oneStore) Stores() []sources.Store { return []sources.Store{s.store} }
 
 func settingsFiles(home string) []string {
-	files := []string{config.Path(home), config.SeenPath(home), nest.RegistryPath(home), remote.DuePath(home)}
-	if target, err := filepath.EvalSymlinks(files[0]); err == nil {
-		files = append(files, target)
-	}
-	return files
+	return slices.Compact([]string{config.Path(home), links.Resolve(config.Path(home)), config.SeenPath(home), nest.RegistryPath(home), remote.DuePath(home)})
 }
 
 func (w *watcherWork) Reload() ([]watcher.Store, error) {

@@ -10,14 +10,9 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"hansard/internal/must"
+)
 
 func write(t *testing.T, root string, files map[string]string) string {
 	t.Helper()
@@ -43,12 +38,12 @@ func tree(root string) map[string]string {
 func scratch(t *testing.T, modern bool, files map[string]string) (string, Target) {
 	root := write(t, t.TempDir(), files)
 	t.Setenv("GOOSE_PATH_ROOT", root)
-	return root, must(UserTarget(modern))
+	return root, must.Get(UserTarget(modern))
 }
 
-func apply(plan *Plan, err error) *Plan { return must(must(plan, err), plan.Apply()) }
+func apply(plan *Plan, err error) *Plan { return must.Get(must.Get(plan, err), plan.Apply()) }
 
-func ours(flags ...string) *Bundle { return must(Builtin("/my tools/hansard", nil, flags...)) }
+func ours(flags ...string) *Bundle { return must.Get(Builtin("/my tools/hansard", nil, flags...)) }
 
 const (
 	config  = "config/config.yaml"
@@ -88,7 +83,7 @@ func TestInstallIsIdempotentAndRemovalIsExact(t *testing.T) {
 			if modern && after[config] != before[config] {
 				t.Errorf("config.yaml was touched without need: %s", after[config])
 			}
-			if again := must(Install(ours(), target)); len(again.Changes) > 0 {
+			if again := must.Get(Install(ours(), target)); len(again.Changes) > 0 {
 				t.Errorf("%q: a second install changes %v", files, again.Changes[0].Path)
 			}
 			apply(Install(ours("--recall", "all"), target))
@@ -193,7 +188,7 @@ func TestRestoredFilesOfOursAreRemovedToo(t *testing.T) {
 
 func TestAnExtensionThatIsTurnedOffIsNotInstalled(t *testing.T) {
 	dir := write(t, t.TempDir(), map[string]string{extensionsFile: "extensions: {a: {cmd: x}, b: {cmd: x, enabled: false}, c: {cmd: x, enabled: true}}"})
-	if got := strings.Join(sortedKeys(must(Load(dir)).Extensions), " "); got != "a c" {
+	if got := strings.Join(sortedKeys(must.Get(Load(dir)).Extensions), " "); got != "a c" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -207,10 +202,10 @@ func TestScriptThatBecameExecutableIsUpdated(t *testing.T) {
 	apply(Install(b, target))
 	b.Files["bin/serve"] = File{Data: []byte("#!/bin/sh\n"), Executable: true}
 	apply(Install(b, target))
-	if mode := must(os.Stat(filepath.Join(target.Plugin(b.Name), "bin", "serve"))).Mode(); mode != 0o700 {
+	if mode := must.Get(os.Stat(filepath.Join(target.Plugin(b.Name), "bin", "serve"))).Mode(); mode != 0o700 {
 		t.Errorf("its mode is %v", mode)
 	}
-	if again := must(Install(b, target)); len(again.Changes) > 0 {
+	if again := must.Get(Install(b, target)); len(again.Changes) > 0 {
 		t.Errorf("a further install changes %s", again.Changes[0].Path)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"hansard/internal/durable"
+	"hansard/internal/links"
 )
 
 // The kinds of Change.
@@ -56,13 +57,10 @@ func (c Change) apply() error {
 	if c.Action == Remove {
 		return os.Remove(c.Path)
 	}
-	path, mode := c.Path, fs.FileMode(0o600)
+	// A settings file is often a link into a repository of dotfiles.
+	path, mode := links.Resolve(c.Path), fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
-		// A settings file is often a link into a repository of dotfiles.
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
 	}
 	if c.file.Executable {
 		mode |= 0o100

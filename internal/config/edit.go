@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"hansard/internal/durable"
+	"hansard/internal/links"
 )
 
 const template = `# hansard's settings. A running watcher picks up changes by itself.
@@ -60,11 +60,8 @@ func set(home, key string, setting []byte) error {
 		if _, err := parse(Path(home), edited); err != nil {
 			return err
 		}
-		path := Path(home)
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target // People link their settings from a dotfiles repository.
-		}
-		return durable.WriteFile(path, edited)
+		// People link their settings from a dotfiles repository.
+		return durable.WriteFile(links.Resolve(Path(home)), edited)
 	})
 }
 

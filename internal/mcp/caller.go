@@ -10,6 +10,7 @@ import (
 	"hansard/internal/config"
 	"hansard/internal/conversation"
 	"hansard/internal/export"
+	"hansard/internal/links"
 	"hansard/internal/machine"
 	"hansard/internal/query"
 	"hansard/sources"
@@ -44,22 +45,15 @@ func projectOf(folder string) string {
 	if !filepath.IsAbs(folder) {
 		return ""
 	}
-	folder = resolved(folder)
+	folder = links.Resolve(filepath.Clean(folder))
 	home, _ := os.UserHomeDir()
-	home = resolved(home)
+	home = links.Resolve(filepath.Clean(home))
 	for dir := folder; !config.Within(dir, home) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
 	}
 	return folder
-}
-
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return filepath.Clean(path)
 }
 
 func (c *caller) seesFolder(folder string) bool {

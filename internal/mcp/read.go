@@ -42,7 +42,7 @@ func (c *caller) read(ctx context.Context, in readInput, out *answer) error {
 		return err
 	}
 	defer transcript.Close()
-	transcript.Entries = slices.DeleteFunc(transcript.Entries, func(entry query.Entry) bool { return entry.Erased })
+	transcript.DropErased()
 	out.heading(transcript.Conversation)
 	out.linef("revision %d of %d, %s", transcript.Revision, transcript.Revisions, terminal.Plural(len(transcript.Entries), "message"))
 	writeErasures(transcript.History, out)

@@ -23,10 +23,8 @@ type period struct {
 }
 
 func (p period) filter() (filter query.Filter, err error) {
-	var untilErr error
-	filter.Since, err = query.ParseSince(p.Since, time.Now())
-	filter.Until, untilErr = query.ParseUntil(p.Until, time.Now())
-	return filter, cmp.Or(err, untilErr)
+	filter.Since, filter.Until, err = query.ParseSpan(p.Since, p.Until, time.Now())
+	return filter, err
 }
 
 type words struct {

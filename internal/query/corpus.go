@@ -18,6 +18,8 @@ type corpus struct {
 	logs    map[int64]*logView
 }
 
+const keptLogs = 256
+
 type logView struct {
 	Conversation
 	passages []logtext.Passage
@@ -43,6 +45,10 @@ func (c *corpus) log(row int64) (*logView, error) {
 		return nil, err
 	}
 	outline, err := c.view.Outline(row)
+	// A phrase can have thousands of logs read, and only the hits are asked for again.
+	if len(c.logs) == keptLogs {
+		clear(c.logs)
+	}
 	c.logs[row] = &logView{summary, logtext.Passages(outline)}
 	return c.logs[row], err
 }
@@ -103,7 +109,7 @@ func (c *corpus) describe(found index.Hit) (Hit, error) {
 		In: found.Passage.Place.String(), Revision: log.Revisions, Superseded: found.Passage.Superseded,
 		Snippet: found.Snippet.Text, Matches: found.Snippet.Matches,
 	}
-	if log != winner {
+	if log.Row != winner.Row {
 		hit.Copy = CopyID(log.Conversation)
 	}
 	for _, passage := range logtext.Range(log.passages, found.Passage.Number, found.Passage.Number+1) {

@@ -6,6 +6,11 @@ import (
 	"hansard/internal/conversation"
 )
 
+// DropErased leaves in Entries only what the harness still has.
+func (t *Transcript) DropErased() {
+	t.Entries = slices.DeleteFunc(t.Entries, func(entry Entry) bool { return entry.Erased })
+}
+
 // IndexOf returns the index in Entries of the message with a number, or of the next present one, or len(Entries).
 func (t *Transcript) IndexOf(number int) int {
 	for i, entry := range t.Entries {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -50,4 +51,11 @@ func parsePeriod(text string, now time.Time) (start, end time.Time, err error) {
 		}
 	}
 	return start, end, fmt.Errorf("cannot read %q as a time: use all, a span such as 12h or 30d, or a date such as 2026-06-30", text)
+}
+
+// ParseSpan reads the two ends of a filter.
+func ParseSpan(since, until string, now time.Time) (start, end time.Time, err error) {
+	start, sinceErr := ParseSince(since, now)
+	end, untilErr := ParseUntil(until, now)
+	return start, end, cmp.Or(sinceErr, untilErr)
 }

@@ -36,6 +36,8 @@ type StoreStatus struct {
 	ImportedAt time.Time      `json:"imported_at,omitzero"`
 	Skipped    []catalog.Skip `json:"skipped"`
 	Error      string         `json:"error,omitempty"`
+	// fresh is set if the last import came so soon after a change that it may not have seen it.
+	fresh bool
 }
 
 // Status describes the archive and the stores of the given sources.
@@ -67,6 +69,12 @@ func (a Archive) Behind(ctx context.Context, harnesses []sources.Source) (bool, 
 	return slices.ContainsFunc(stores, func(s StoreStatus) bool { return s.Behind }), err
 }
 
+// WorthProbing is Behind, and is also true if the last import may have been too early for a commit.
+func (a Archive) WorthProbing(ctx context.Context, harnesses []sources.Source) (bool, error) {
+	stores, err := a.Stores(ctx, harnesses)
+	return slices.ContainsFunc(stores, func(s StoreStatus) bool { return s.Behind || s.fresh }), err
+}
+
 // Stores describes the stores of the given sources.
 func (a Archive) Stores(ctx context.Context, harnesses []sources.Source) ([]StoreStatus, error) {
 	return Get(ctx, a, func(view *catalog.View) ([]StoreStatus, error) {
@@ -88,7 +96,7 @@ func (a Archive) stores(view *catalog.View, harnesses []sources.Source) (stores 
 		stores = append(stores, StoreStatus{
 			Source: source, Path: path, Exists: stat.Exists, Behind: stat.Exists && stat.Token != last.Token,
 			Sessions: last.Sessions, Snapshots: last.Last.Number, ImportedAt: cmp.Or(last.ImportedAt, last.Last.Time),
-			Skipped: append([]catalog.Skip{}, last.Skipped...), Error: last.Error,
+			Skipped: append([]catalog.Skip{}, last.Skipped...), Error: last.Error, fresh: stat.Exists && last.Fresh,
 		})
 	}
 	stores, searched = []StoreStatus{}, []string{}

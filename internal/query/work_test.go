@@ -102,3 +102,31 @@ func TestWorkIsInProportionToTheQuestion(t *testing.T) {
 		}
 	}
 }
+
+// stamped is Goose with files that look as the test says.
+type stamped struct {
+	goose.Source
+	stat sources.Stat
+}
+
+type stampedStore struct {
+	sources.Store
+	stat sources.Stat
+}
+
+func (s stampedStore) Stat() sources.Stat { return s.stat }
+
+func (s stamped) Stores() []sources.Store {
+	return []sources.Store{stampedStore{s.Source.Stores()[0], s.stat}}
+}
+
+func TestAStoreReadJustAfterAWriteIsWorthOneMoreProbe(t *testing.T) {
+	f := newFixture(t)
+	f.goose().Chat("title", "prompt", "reply")
+	for _, settled := range []bool{false, true} {
+		f.Sources = []sources.Source{stamped{stat: sources.Stat{Exists: true, Token: "same", Settled: settled}}}
+		f.run(importer.Options{Probe: true})
+		must.Equal(t, "behind", must.Get(f.Behind(t.Context(), f.Sources)), false)
+		must.Equal(t, "worth probing", must.Get(f.WorthProbing(t.Context(), f.Sources)), !settled)
+	}
+}

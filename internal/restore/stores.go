@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hansard/archive"
+	"hansard/internal/links"
 	"hansard/sources"
 )
 
@@ -42,10 +43,8 @@ func (s Store) Name() string { return s.ID.Name[len(s.ID.Name)-6:] + s.ID.Writer
 
 // Matching keeps the stores with a Name, a path, a folder or a machine. An empty name keeps all.
 func Matching(stores []Store, name string) []Store {
-	resolved, _ := filepath.Abs(name)
-	if target, err := filepath.EvalSymlinks(resolved); err == nil {
-		resolved = target
-	}
+	absolute, _ := filepath.Abs(name)
+	resolved := links.Resolve(absolute)
 	return slices.DeleteFunc(slices.Clone(stores), func(s Store) bool {
 		// Another system's path may have the other separator.
 		path := s.Header.Store

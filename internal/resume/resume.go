@@ -97,7 +97,7 @@ func (r Resumer) open(ctx context.Context, id string, revision int) (*query.Tran
 }
 
 func present(transcript *query.Transcript) (messages []*conversation.Message) {
-	transcript.Entries = slices.DeleteFunc(transcript.Entries, func(entry query.Entry) bool { return entry.Erased })
+	transcript.DropErased()
 	for message := range transcript.Each(0, len(transcript.Entries)) {
 		messages = append(messages, message.Message)
 	}

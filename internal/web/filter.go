@@ -23,10 +23,9 @@ func (a address) filter() (query.Filter, error) {
 	if filter.Kind == everyKind {
 		filter.Kind = ""
 	}
-	var sinceErr, untilErr error
-	filter.Since, sinceErr = query.ParseSince(cmp.Or(a.Get("from"), a.Get("since")), time.Now())
-	filter.Until, untilErr = query.ParseUntil(a.Get("until"), time.Now())
-	if err := cmp.Or(sinceErr, untilErr, query.Order(a.Get("sort")).Check()); err != nil {
+	var spanErr error
+	filter.Since, filter.Until, spanErr = query.ParseSpan(cmp.Or(a.Get("from"), a.Get("since")), a.Get("until"), time.Now())
+	if err := cmp.Or(spanErr, query.Order(a.Get("sort")).Check()); err != nil {
 		return filter, badRequest{err}
 	}
 	return filter, nil

@@ -86,7 +86,7 @@ func (c *connection) copyAside(path string) (copied string, err error) {
 	if err := copyFile(path, copied); err != nil {
 		return "", err
 	}
-	if err := copyFile(linkTarget(path)+"-wal", copied+"-wal"); !errors.Is(err, fs.ErrNotExist) {
+	if err := copyFile(sideFile(path, "-wal"), copied+"-wal"); !errors.Is(err, fs.ErrNotExist) {
 		return copied, err
 	}
 	return copied, nil
@@ -130,16 +130,20 @@ func selectAll(layout *raw.Layout) string {
 
 // rows runs a query once and returns all that could be read, even with an error.
 func (c *connection) rows(layout *raw.Layout, query string, args ...raw.Value) (rows []raw.Row, err error) {
+	err = c.each(layout, query, func(row raw.Row) { rows = append(rows, row) }, args...)
+	return rows, err
+}
+
+func (c *connection) each(layout *raw.Layout, query string, visit func(raw.Row), args ...raw.Value) error {
 	statement, err := sqlfile.Prepare(c.conn, query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer statement.Close()
-	err = statement.Each(layout, func(row raw.Row) error {
-		rows = append(rows, row)
+	return statement.Each(layout, func(row raw.Row) error {
+		visit(row)
 		return c.ctx.Err()
 	}, args...)
-	return rows, err
 }
 
 // layout returns nil if there is no such table.

@@ -34,9 +34,11 @@ var (
 // database reads Goose's tables by column name, whatever its schema version.
 type database struct {
 	*connection
-	schema  []raw.Row
-	headers []raw.Row
-	owned   []*ownedTable
+	schema []raw.Row
+	// headers are the rows of sessions, with credentials blanked.
+	headers      []raw.Packed
+	headerLayout *raw.Layout
+	owned        []*ownedTable
 	// readers all see the same state, and idle has those that no read is using.
 	readers []*reader
 	idle    chan *reader
@@ -47,6 +49,8 @@ type ownedTable struct {
 	layout *raw.Layout
 	// counts has each session id's number of rows and highest row id.
 	counts map[raw.Value][2]int64
+	// owners is how many of those ids are a session's.
+	owners int
 }
 
 // openDatabase returns nil for a database that is missing or has no tables yet.
@@ -107,15 +111,30 @@ func (d *database) sessions() ([]sources.Session, error) {
 			damage = errors.Join(damage, d.count(table))
 		}
 	}
-	d.headers, err = d.rows(layout, fmt.Sprintf("%s ORDER BY rowid LIMIT %d", selectAll(layout), raw.MaxSessions+1))
-	sessions := make([]sources.Session, len(d.headers))
+	sessions, err := d.list(layout)
+	return sessions, errors.Join(damage, err)
+}
+
+// list returns the sessions that could be read, even with an error.
+func (d *database) list(layout *raw.Layout) (sessions []sources.Session, err error) {
 	var hasher raw.Hasher
-	for i, header := range d.headers {
+	d.headerLayout = layout
+	err = d.each(layout, fmt.Sprintf("%s ORDER BY rowid LIMIT %d", selectAll(layout), raw.MaxSessions+1), func(header raw.Row) {
 		blankSettings(header)
 		key := sources.Key{Form: sources.Database, ID: asText(header.Get("id")), Created: asText(header.Get("created_at"))}
-		sessions[i] = sources.Session{Key: key, Handle: i, Probe: d.probe(header, &hasher)}
-	}
-	return sessions, errors.Join(damage, err)
+		sessions = append(sessions, sources.Session{Key: key, Handle: len(d.headers), Probe: d.probe(header, &hasher)})
+		d.headers = append(d.headers, raw.Pack(header))
+		for _, table := range d.owned {
+			if _, hasRows := table.counts[header.Get("id")]; hasRows {
+				table.owners++
+			}
+		}
+	})
+	return sessions, err
+}
+
+func (d *database) header(session sources.Session) raw.Row {
+	return d.headers[session.Handle].Row(d.headerLayout)
 }
 
 func (d *database) probe(header raw.Row, hasher *raw.Hasher) string {
@@ -148,11 +167,9 @@ func (d *database) openOwned(name string) (*ownedTable, error) {
 }
 
 func (d *database) count(table *ownedTable) error {
-	rows, err := d.rows(threeColumns, "SELECT session_id, count(*), max(rowid) FROM "+table.layout.Table+" GROUP BY 1")
-	for _, row := range rows {
+	return d.each(threeColumns, "SELECT session_id, count(*), max(rowid) FROM "+table.layout.Table+" GROUP BY 1", func(row raw.Row) {
 		table.counts[row.Values[0]] = [2]int64{row.Values[1].Number, row.Values[2].Number}
-	}
-	return err
+	})
 }
 
 func (d *database) close() (err error) {

@@ -17,7 +17,7 @@ type reader struct {
 }
 
 func (d *database) read(session sources.Session) ([]raw.Row, error) {
-	header := d.headers[session.Handle]
+	header := d.header(session)
 	id, expected := header.Get("id"), int64(0)
 	for _, table := range d.owned {
 		if table.counts[id][0] > raw.MaxSessionRows {

@@ -36,7 +36,7 @@ func (d *database) rest(omit []sources.Session) ([]raw.Row, []raw.Counter, error
 	var ids, threads []string
 	for _, session := range omit {
 		if session.Form == sources.Database {
-			ids, threads = append(ids, session.ID), append(threads, d.headers[session.Handle].Get("thread_id").Text)
+			ids, threads = append(ids, session.ID), append(threads, d.header(session).Get("thread_id").Text)
 		}
 	}
 	return withoutSessions(rows, ids, threads), counters, nil
@@ -60,13 +60,7 @@ func (d *database) unowned(table, definition string) ([]raw.Row, error) {
 }
 
 func (d *database) orphans(table *ownedTable) ([]raw.Row, error) {
-	owned := 0
-	for _, header := range d.headers {
-		if _, hasRows := table.counts[header.Get("id")]; hasRows {
-			owned++
-		}
-	}
-	if owned == len(table.counts) {
+	if table.owners == len(table.counts) {
 		return nil, nil
 	}
 	return d.rows(table.layout, selectAll(table.layout)+" WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE sessions.id = "+

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"hansard/internal/links"
 	"hansard/sources"
 )
 
@@ -44,7 +45,7 @@ func (s store) Stat() sources.Stat {
 		add(databaseName, state)
 	}
 	// Reading can make an empty log, and as root it resets the log's owner and so its change time.
-	if state, err := statFile(linkTarget(s.database) + "-wal"); err == nil && state.size > 0 {
+	if state, err := statFile(sideFile(s.database, "-wal")); err == nil && state.size > 0 {
 		state.changed = 0
 		add("wal", state)
 	}
@@ -56,14 +57,6 @@ func (s store) Stat() sources.Stat {
 	}
 	stat.Token = hex.EncodeToString(token.Sum(nil))
 	return stat
-}
-
-// linkTarget is where SQLite keeps the side files of a database that may be a link.
-func linkTarget(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 func isFolder(path string) bool {
@@ -111,3 +104,6 @@ func (s store) Open(ctx context.Context) (sources.Snapshot, error) {
 	snap.files, snap.filesErr = s.legacyFiles()
 	return snap, nil
 }
+
+// sideFile is where SQLite keeps the -wal or -shm file of a database that may be a link.
+func sideFile(database, suffix string) string { return links.Resolve(database) + suffix }

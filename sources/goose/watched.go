@@ -3,11 +3,13 @@ package goose
 import (
 	"os"
 	"path/filepath"
+
+	"hansard/internal/links"
 )
 
 // Watched leaves out the -shm file, which every read touches.
 func (s store) Watched() (files, folders []string, suffix string) {
-	target := linkTarget(s.database)
+	target := links.Resolve(s.database)
 	if s.withFiles {
 		folders = []string{filepath.Dir(s.database)}
 	}
@@ -19,7 +21,7 @@ const walIndexHeader = 48
 
 func (s store) Visible() string {
 	header := make([]byte, walIndexHeader)
-	if index, err := os.Open(linkTarget(s.database) + "-shm"); err == nil {
+	if index, err := os.Open(sideFile(s.database, "-shm")); err == nil {
 		_, _ = index.ReadAt(header, 0)
 		_ = index.Close()
 	}
