@@ -226,12 +226,12 @@ func TestRecipesLoseCredentialsAndKeepTheirNames(t *testing.T) {
 func TestARecipesArgumentsAndAddressesAreArchivedButNotDecoded(t *testing.T) {
 	const extensions = "\nextensions:\n- args: [--token, FAKE]\n  uri: https://example.com/?key=FAKE\n"
 	for _, text := range []string{"title: kept" + extensions, "title: {{ x }} kept" + extensions} {
-		for kind, shown := range map[Kind]bool{Recipe: false, Skill: true} {
+		for _, kind := range []Kind{Recipe, Import} {
 			row := File{Origin: Origin{Kind: kind}, Content: []byte(text)}.rows()[1]
 			var back File
 			back.fill(row)
 			decoded := Source{}.Decode(row).Message.Blocks[0].Text
-			if string(back.Content) != text || strings.Contains(decoded, "FAKE") != shown || !strings.Contains(decoded, "kept") {
+			if string(back.Content) != text || strings.Contains(decoded, "FAKE") || !strings.Contains(decoded, "kept") {
 				t.Errorf("%s %q is restored as %q and decoded as %q", kind, text, back.Content, decoded)
 			}
 		}

@@ -95,21 +95,22 @@ func (g guard) read(path string, origin Origin) (File, error) {
 	if file.Content, err = readBounded(target); err != nil {
 		return File{}, err
 	}
-	if origin.Kind == Recipe {
+	recipe := isRecipe(file)
+	if recipe || origin.Kind == Recipe {
 		file.Content, file.Blanked = credentials.blank(file.Content)
 	}
-	if err := checkContent(file, target); err != nil {
+	if err := checkContent(file, target, recipe); err != nil {
 		return File{}, err
 	}
 	return file, nil
 }
 
-func checkContent(file File, target string) error {
+func checkContent(file File, target string, recipe bool) error {
 	unlisted := file.Kind == Nest && !isType(target, proseTypes+codeTypes)
 	if unlisted && bytes.IndexByte(file.Content, 0) >= 0 {
 		return errNotAllowed
 	}
-	settings := unlisted || isType(target, dataTypes) && !isRecipe(file) || onlyVariables().Match(withoutBOM(file.Content))
+	settings := (unlisted || isType(target, dataTypes)) && !recipe || onlyVariables().Match(withoutBOM(file.Content))
 	if holdsKey(file.Content) || settings && credentialSetting().Match(file.Content) {
 		return errCredential
 	}

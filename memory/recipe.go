@@ -29,12 +29,8 @@ var (
 	// credentials are never archived.
 	credentials = newFields("envs", "headers")
 	// addresses often hold a token too. They are archived for a restore, and neither searched nor shown with results.
-	addresses   = newFields("args", "uri")
-	recipeField = lazy.Regexp(`\b(title|description|instructions|prompt|extensions)["']?\s*:`)
+	addresses = newFields("args", "uri")
 )
-
-// isRecipe tells a recipe from other data that was saved or linked under a recipe's name.
-func isRecipe(file File) bool { return file.Kind == Recipe && recipeField().Match(file.Content) }
 
 // blank empties the fields' values in a recipe and keeps their names.
 // A recipe that has none is returned byte for byte.

@@ -41,7 +41,9 @@ func (Source) Decode(row raw.Row) conversation.Part {
 	case fileTable:
 		return conversation.Part{Header: &conversation.Header{Title: file.Path, Folder: file.Folder, Kind: string(file.Kind)}}
 	case contentTable:
-		if row.Get("recipe").Number != 0 {
+		if row.Get("recipe").Number != 0 || hasRecipeShape(file.Content) {
+			// A log may hold a recipe that was archived as it stood, under another kind.
+			file.Content, _ = credentials.blank(file.Content)
 			file.Content, _ = addresses.blank(file.Content)
 		}
 		block := conversation.Block{Kind: conversation.BlockFile, Text: strings.ToValidUTF8(string(withoutBOM(file.Content)), "\uFFFD")}
