@@ -68,8 +68,8 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 			key("NAME"), base64.StdEncoding.EncodeToString([]byte(key("DOCUMENT"))))),
 		goosetest.Assistant(goosetest.Thinking(key("THOUGHT")), goosetest.Shell("a", "git commit\n"+key("COMMAND")),
 			goosetest.Call("b", "edit", goosetest.Args{"path": key("PATH"), "before": key("BEFORE"), "after": "x " + key("AFTER")}),
-			block(`{"type":"toolRequest","id":"c","toolCall":{"status":"success","value":{"name":"login","arguments":{"deep":{"password":%q},"argv":["--token",%q],%q:1,"escaped":"\u0073%s"}}}}`,
-				named("hunter22"), named("Tr0ub4dor3x"), key("KEY"), key("ESCAPED")[1:])),
+			block(`{"type":"toolRequest","id":"c","toolCall":{"status":"success","value":{"name":"login","arguments":{"deep":{"password":%q,"passcode":%s},"argv":["--token",%q],%q:1,"escaped":"\u0073%s"}}}}`,
+				named("hunter22"), named("73915528"), named("Tr0ub4dor3x"), key("KEY"), key("ESCAPED")[1:])),
 		goosetest.User(goosetest.ShellResult("a", "[main c655f50] "+key("SUBJECT"), 0), goosetest.ErrorResult("b", key("ERROR")),
 			block(`{"type":"toolResponse","id":"c","toolResult":{"status":"success","value":{"structuredContent":{"mode":"--force","password":%q},"content":[%s,%s]}}}`, named("swordfish9"),
 				block(`{"type":"resource","resource":{"uri":"file:///a","text":%q}}`, key("RESOURCE")),
@@ -95,11 +95,16 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 
 func TestMaskedArgumentsStayJSON(t *testing.T) {
 	for source, want := range map[string]string{
-		`{"a": "plain \u00e9\/", "n": [1, null]}`:           `{"a": "plain \u00e9\/", "n": [1, null]}`,
-		`{"password" : "hunter22", "next":"word"}`:          `{"password" : "[masked]", "next":"word"}`,
-		`["export API_KEY=\"abc123xyz\"\n<b>", "x\ud800y"]`: `["export API_KEY=\"[masked]\"\n<b>", "x\ud800y"]`,
-		`{"env":{"DB_PASS":"hunter22"}}`:                    `{"env":{"DB_PASS":"[masked]"}}`,
-		`{"torn": "API_KEY=abc123xyz`:                       `{"torn": "API_KEY=[masked]`,
+		`{"a": "plain \u00e9\/", "n": [1, null]}`:                                       `{"a": "plain \u00e9\/", "n": [1, null]}`,
+		`{"password" : "hunter22", "next":"word"}`:                                      `{"password" : "[masked]", "next":"word"}`,
+		`["export API_KEY=\"abc123xyz\"\n<b>", "x\ud800y"]`:                             `["export API_KEY=\"[masked]\"\n<b>", "x\ud800y"]`,
+		`{"env":{"DB_PASS":"hunter22"}}`:                                                `{"env":{"DB_PASS":"[masked]"}}`,
+		`{"password":123456,"db":{"passwd": 4711 },"max_tokens":100000,"n":[-1.5e3,0]}`: `{"password":"[masked]","db":{"passwd": "[masked]" },"max_tokens":100000,"n":[-1.5e3,0]}`,
+		`{"cmd":"mysql","args":["--batch","-ptwo words","shop"]}`:                       `{"cmd":"mysql","args":["--batch","-p[masked]","shop"]}`,
+		`["mkdir","-pv","a"]`:                                                           `["mkdir","-pv","a"]`,
+		`{"Cookie":"a=b; c=d","Set-Cookie":["a=b; Path=/","c=d"]}`:                      `{"Cookie":"a=[masked]; c=[masked]","Set-Cookie":["a=[masked]; Path=/","c=[masked]"]}`,
+		`4711`:                        `4711`,
+		`{"torn": "API_KEY=abc123xyz`: `{"torn": "API_KEY=[masked]`,
 	} {
 		if got := maskJSON(source); got != want {
 			t.Errorf("%s gave %s, want %s", source, got, want)

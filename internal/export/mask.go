@@ -72,19 +72,35 @@ func (m *masker) count(text, masked string) string {
 }
 
 func (m *masker) fields(fields []conversation.Field) {
-	before := ""
+	var place valuePlace
 	for i, field := range fields {
-		fields[i] = conversation.Field{Name: secrets.Mask(field.Name), Value: m.count(field.Value, maskValue(field.Name, before, field.Value))}
-		before = field.Value
+		place.name = field.Name
+		fields[i] = conversation.Field{Name: secrets.Mask(field.Name), Value: m.count(field.Value, place.mask(field.Value))}
 	}
 }
 
-// maskValue masks a value that may be known for a secret only by its name, or by the flag before it.
-func maskValue(name, before, value string) string {
-	if strings.HasPrefix(before, "--") && !strings.ContainsAny(before, " =\n") {
-		value = maskBehind(before+` "`, value)
+// How far before a flag its program is looked for.
+const commandWords, longestWord = 16, 256
+
+// valuePlace is what leads up to a value, which may be known for a secret only by its name, its flag or its program.
+type valuePlace struct {
+	name, before string
+	// words are the latest values that could be part of a command line, masked.
+	words []string
+}
+
+func (p *valuePlace) mask(value string) string {
+	masked := value
+	if joined, isFlag := strings.CutPrefix(value, "-p"); isFlag && joined != "" {
+		masked = "-p" + maskBehind(secrets.Mask(strings.Join(p.words, " "))+` -p"`, joined)
+	} else if strings.HasPrefix(p.before, "--") && !strings.ContainsAny(p.before, " =\n") {
+		masked = maskBehind(p.before+` "`, value)
 	}
-	return maskBehind(`"`+name+`": "`, value)
+	masked, p.before = maskBehind(`"`+p.name+`": "`, masked), value
+	if len(masked) < longestWord && !strings.ContainsAny(masked, " \n") {
+		p.words = append(p.words[max(0, len(p.words)-commandWords):], masked)
+	}
+	return masked
 }
 
 func maskBehind(lead, value string) string {
@@ -95,35 +111,35 @@ func maskBehind(lead, value string) string {
 	return strings.TrimSuffix(masked, `"`)
 }
 
-// maskJSON masks each string as it reads once unescaped, and leaves valid JSON valid.
+// maskJSON masks each string as it reads once unescaped, and each number as if it were a string. Valid JSON stays valid.
 func maskJSON(source string) string {
 	if !json.Valid(raw.Bytes(source)) {
 		return secrets.Mask(source)
 	}
 	var out strings.Builder
-	name, before := "", ""
+	var place valuePlace
 	for {
-		start := strings.IndexByte(source, '"')
+		start := strings.IndexAny(source, `"-0123456789`)
 		if start < 0 {
 			return out.String() + source
 		}
-		quoted, _ := jx.DecodeStr(source[start:]).Raw()
-		var text string
-		if json.Unmarshal(quoted, &text) != nil {
+		literal, _ := jx.DecodeStr(source[start:]).Raw()
+		text := string(literal)
+		if len(literal) == 0 || literal[0] == '"' && json.Unmarshal(literal, &text) != nil {
 			return out.String() + secrets.Mask(source)
 		}
 		out.WriteString(source[:start])
-		source = source[start+len(quoted):]
+		source = source[start+len(literal):]
 		var masked string
 		if strings.HasPrefix(strings.TrimLeft(source, " \t\r\n"), ":") {
-			masked, name, before = secrets.Mask(text), text, ""
+			masked, place.name, place.before = secrets.Mask(text), text, ""
 		} else {
-			masked, before = maskValue(name, before, text), text
+			masked = place.mask(text)
 		}
 		if masked != text {
-			quoted = quote(masked)
+			literal = quote(masked)
 		}
-		out.Write(quoted)
+		out.Write(literal)
 	}
 }
 

@@ -124,6 +124,19 @@ func TestNoCutOrQueryRevealsAKey(t *testing.T) {
 	b.call("read", `{"id":"`+id+`","offset":5}`, "!FAKE")
 }
 
+func TestPasswordsAndCookiesAreMaskedInEveryAnswer(t *testing.T) {
+	b := newBench(t)
+	id := b.NewSession(Session{Folder: b.folder}, User(Text("medlar password = FAKEhunter22")),
+		Assistant(Shell("c", "mysql -pFAKE sorrel")), User(ShellResult("c", "Set-Cookie: sid=FAKE; Path=/rowan\nCookie: a=FAKE; b=FAKE", 0)),
+		Assistant(Block(`{"type":"toolRequest","id":"d","toolCall":{"status":"success","value":{"name":"login","arguments":{"user":"quince","password":73915528}}}}`)))
+	for _, word := range []string{"medlar", "sorrel", "rowan"} {
+		b.call("search", `{"query":"`+word+`"}`, word, "[masked]", "!FAKE")
+	}
+	b.call("search", `{"query":"7391*"}`, "No match")
+	b.call("read", `{"id":"`+id+`"}`, "password = [masked]", "mysql -p[masked] sorrel", "sid=[masked]; Path=/rowan",
+		"a=[masked]; b=[masked]", `"password":"[masked]"`, "!FAKE", "!73915528")
+}
+
 func TestOwnAnswersAreNoSource(t *testing.T) {
 	b := newBench(t)
 	b.say(b.folder, "fig original")

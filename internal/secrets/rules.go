@@ -25,6 +25,7 @@ var (
 // How far past its keyword a rule looks, where that is more than defaultReach.
 var reaches = map[string]int{
 	"private-key": 16 << 10, "private-key-cut-short": 16 << 10, "curl-auth-header": 1 << 10, "curl-auth-user": 1 << 10,
+	"mysql-password": 1 << 10, "cookie-header": 8 << 10, "set-cookie-header": 8 << 10,
 }
 
 // These rules of gitleaks take a commit hash or a checksum for a key.
@@ -54,8 +55,10 @@ type rule struct {
 	Allowlists  []*allowlist
 	// NeedsRandomWord spares the expression wherever no word could be a generated key.
 	NeedsRandomWord bool
+	// Parts picks the secrets, with its one group, out of a match that holds several.
+	Parts string
 
-	expression func() *regexp.Regexp
+	expression, parts func() *regexp.Regexp
 }
 
 type allowlist struct {
@@ -102,7 +105,7 @@ func newRuleSet(rules []*rule) *ruleSet {
 	adapter := strings.NewReplacer(adaptExpression...)
 	var keywords []string
 	for i, r := range rules {
-		r.expression = lazy.Regexp(adapter.Replace(r.Regex))
+		r.expression, r.parts = lazy.Regexp(adapter.Replace(r.Regex)), lazy.Regexp(r.Parts)
 		for _, keyword := range r.Keywords {
 			k := slices.Index(keywords, keyword)
 			if k < 0 {
@@ -125,14 +128,25 @@ func (r *rule) find(text string, window span) (found []span) {
 		return nil
 	}
 	for _, groups := range r.expression().FindAllStringSubmatchIndex(part, -1) {
-		at := r.secretIn(groups)
-		secret, match := part[at.start:at.end], part[wordStart(part, groups[0]):groups[1]]
-		harmless := func(list *allowlist) bool { return list.allows(secret, match) }
-		if entropy(secret) >= r.Entropy && !slices.ContainsFunc(r.Allowlists, harmless) {
-			found = append(found, span{window.start + at.start, window.start + at.end})
+		for _, at := range r.partsOf(part, r.secretIn(groups)) {
+			secret, match := part[at.start:at.end], part[wordStart(part, groups[0]):groups[1]]
+			harmless := func(list *allowlist) bool { return list.allows(secret, match) }
+			if entropy(secret) >= r.Entropy && !slices.ContainsFunc(r.Allowlists, harmless) {
+				found = append(found, span{window.start + at.start, window.start + at.end})
+			}
 		}
 	}
 	return found
+}
+
+func (r *rule) partsOf(text string, whole span) (parts []span) {
+	if r.Parts == "" {
+		return []span{whole}
+	}
+	for _, groups := range r.parts().FindAllStringSubmatchIndex(text[whole.start:whole.end], -1) {
+		parts = append(parts, span{whole.start + groups[2], whole.start + groups[3]})
+	}
+	return parts
 }
 
 // secretIn picks the rule's own group, else the first that holds anything, else the whole match.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -31,8 +32,8 @@ func TestEveryRuleCompiles(t *testing.T) {
 		t.Fatalf("only %d rules", len(set.rules))
 	}
 	for _, r := range set.rules {
-		if r.expression().MatchString("") || len(r.Keywords) == 0 {
-			t.Errorf("%s matches the empty text, or has no keywords", r.ID)
+		if r.expression().MatchString("") || r.Parts != "" && r.parts().NumSubexp() != 1 || len(r.Keywords) == 0 {
+			t.Errorf("%s matches the empty text, or lacks keywords or the group of its parts", r.ID)
 		}
 		for _, list := range r.Allowlists {
 			list.compiled()
@@ -72,6 +73,29 @@ func TestOnlyTheSecretGoes(t *testing.T) {
 	}
 }
 
+func TestPasswordsAndCookiesGo(t *testing.T) {
+	for _, form := range []string{
+		"password = «hunter22»", "[db]\r\nDB_PASSWORD\t= «correct-horse»\r\nport = 1", "passphrase= «p@ss&w0rd»;",
+		`{"password": «4711», "port": 5432}`, `{"passcode":"«4711»"}`,
+		"mysql -p«SECRET»", "mysql -u root -P3306 -p«hunter22» shop | mkdir -pv a", "/usr/bin/mysqldump -p'«two words»' shop",
+		`docker exec db mariadb-dump -p"«hunter22»"`, "mysql -h db \\\n  -p«hunter22»; ls", `run(["mysql", "-uroot", "-p«hunter22»"])`,
+		`mysql -e "select 1; select 2" -p«hunter22»`,
+		"> Cookie: sid=«abc»; empty=; theme=«ZGFyaw==»\r\n> Accept: a=b", `curl -H 'cookie: a="«b1»";c=«%7B1,2»' -d e=f`,
+		`{"Cookie": "sid=«abc»", "next": "a=b"}`, `r.Header.Set("Cookie", "sid=«abc»")`, `headers['Cookie'] = 'sid=«abc»'`,
+		"Cookie: a=«" + strings.Repeat("x%", 900) + "»; b=«last»",
+		"< Set-Cookie: sid=«abc»; Path=/; Max-Age=60\n< set-cookie: b=\"«def»\"; HttpOnly",
+		"'set-cookie': [\n  'a=«abc»; Path=/',\n  'b=«def»; Path=/'\n], 'next': 'a=b'",
+	} {
+		text, want := strings.NewReplacer("«", "", "»", "").Replace(form), regexp.MustCompile("«.*?»").ReplaceAllString(form, Placeholder)
+		if got := Mask(text); got != want || Mask(got) != want {
+			t.Errorf("Mask(%q) = %q, and then %q", text, got, Mask(got))
+		}
+		if got := Mask(quote(text)); got != quote(want) && !strings.ContainsAny(text, "\t\r") {
+			t.Errorf("Mask(%s) = %s", quote(text), got)
+		}
+	}
+}
+
 func quote(text string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
@@ -90,6 +114,12 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"token := scanner.Next2Tokens(input)", "id 550e8400-e29b-41d4-a716-446655440000", "the --token option",
 		`"password": "Enter your password"`, `CACHE_KEY = "user_cache"`, `{"API_KEY": "${API_KEY}"}`, `print("password: " + word + "!")`,
 		`def login(user='', passwd='', acct=''):`,
+		"password = input()", "password = args.password", "password = form2.pass1;", "password = String::new();", "password = newPassword",
+		"password = cfg->password", `password = os.environ["PW"]`, "if password == other1 {", "password => hash256", "password = ${DB_PW1}",
+		"password = base64.b64decode(text)", `"password_length": 1024`, "mkdir -pv a", "mysql -u root -p shop", "mysql -p$PW", `mysql -p"$PW"`,
+		"mysql shop && mkdir -pv a", "mysql shop\ncp -pvr a b", "docker run --name mysql -p3306:3306 mysql", "find /var/lib/mysql -print", "mysql --port=3306",
+		`["mysql", "-p", "shop"]`, "Cookie: the header", `"Cookie: sid=" + sid`, "Cookie: sid=$SID", "Set-Cookie: sid=; Max-Age=0", `Printf("Cookie: a=%s", a)`,
+		"cookie: str = None", "func(cookie:Cookie)",
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
