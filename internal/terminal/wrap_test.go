@@ -8,16 +8,20 @@ import (
 
 func TestProseWrapsAndCodeDoesNot(t *testing.T) {
 	for text, want := range map[string]string{
-		"one two three four five six":      "one two three\nfour five six",
-		"- one two three four five":        "- one two three\n  four five",
-		"    12. one two three":            "    12. one two\n        three",
-		"run it with --no-verify":          "run it with\n--no-verify",
-		"see /home/dev/shop/price.py now":  "see\n/home/dev/shop/price.py\nnow",
-		"東京の天気は晴れです。明日は":                   "東京の天気は晴\nれです。明日は",
-		"```\none two three four\n```":     "```\none two three four\n```",
-		"```\n```\none two three four":     "```\n```\none two three\nfour",
-		"    one two three four":           "    one two three four",
-		"| one | two | three | four | ten": "| one | two | three | four | ten",
+		"one two three four five six":       "one two three\nfour five six",
+		"- one two three four five":         "- one two three\n  four five",
+		"    12. one two three":             "    12. one two\n        three",
+		"run it with --no-verify":           "run it with\n--no-verify",
+		"see /home/dev/shop/price.py now":   "see\n/home/dev/shop/price.py\nnow",
+		"東京の天気は晴れです。明日は":                    "東京の天気は晴\nれです。明日は",
+		"```\none two three four\n```":      "```\none two three four\n```",
+		"```\n```\none two three four":      "```\n```\none two three\nfour",
+		"````\n```\none two three four":     "````\n```\none two three four",
+		"```\n~~~\none two three four":      "```\n~~~\none two three four",
+		"```ls``` does\none two three four": "```ls``` does\none two three\nfour",
+		". . . . . . . .   . .":             ". . . . . . . .\n. .",
+		"    one two three four":            "    one two three four",
+		"| one | two | three | four | ten":  "| one | two | three | four | ten",
 	} {
 		p := prose{Output: &Output{IsTerminal: true, Width: 20}, margin: 5}
 		var lines []string
