@@ -152,8 +152,13 @@ func (s *step) finish() {
 	if n := len(s.revisions); n > 0 {
 		previous = s.revisions[n-1]
 	}
+	var before []*thread
+	if len(gone) > 0 || len(s.erased) > 0 && slices.ContainsFunc(s.moves, func(m move) bool { return m.thread.Fact != nil }) {
+		before = s.inOrder()
+	}
 	s.erase(gone, previous.Number)
 	replaced := s.placeMessages(gone)
+	anchorErased(before)
 	s.Erased = len(gone)
 	s.Messages = previous.Messages + s.Added - s.Erased
 	s.Change = s.name(previous, replaced, len(faults) > 0)
@@ -170,16 +175,24 @@ func (s *step) erase(gone []*thread, lastRevision int) {
 	for i, thread := range s.present() {
 		thread.number = int32(i + 1)
 	}
-	all, vacated := s.inOrder(), make([]int32, len(gone))
-	for i, thread := range gone {
-		thread.erased, thread.revision, vacated[i] = true, int32(lastRevision), thread.position
+	for _, thread := range gone {
+		thread.erased, thread.revision = true, int32(lastRevision)
 		s.erased[thread.key] = append(s.erased[thread.key], thread)
 	}
-	// New rows take the vacated positions, and within one second must still come after what they replace.
-	slices.Sort(vacated)
-	for i, thread := range all {
-		if before, _ := slices.BinarySearch(vacated, thread.position); thread.erased {
-			thread.position, thread.rank = thread.position-int32(before), int32(i)
+}
+
+// anchorErased takes the reading order from before a step. Within one second only positions tell the order,
+// so each erased message goes right after the last one before it that still has a row, wherever that is now.
+func anchorErased(before []*thread) {
+	var next int32
+	for i, thread := range before {
+		if i > 0 && thread.order != before[i-1].order {
+			next = 0
+		}
+		if thread.erased {
+			thread.position, thread.rank = next, int32(i)
+		} else {
+			next = thread.position + 1
 		}
 	}
 }

@@ -65,7 +65,7 @@ type TableChange struct {
 // thread follows one message through the rows that held it.
 type thread struct {
 	*Fact
-	// position is its row's or, once it is erased, that of the row which it precedes. rank orders those erased at one position.
+	// position is its row's or, once it is erased, one past that of the row which it follows. rank orders those erased at one position.
 	position, rank   int32
 	number, revision int32
 	// takenIn counts, from 1, the last step that found it in a new row.

@@ -3,6 +3,7 @@ package query_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -170,4 +171,26 @@ func TestErasedMessagesKeepTheirPlaceWithinOneSecond(t *testing.T) {
 	say("six", "seven")
 	_, messages := f.open(id)
 	must.Equal(t, "order", firstTexts(messages), []string{"one", "two", "2", "three", "four", "five", "six", "seven"})
+}
+
+func TestErasedMessagesKeepTheirPlaceAsRowsChangeAroundThem(t *testing.T) {
+	for want, revisions := range map[string][]string{
+		"a A b c d":   {"a b c", "a b d", "A b d"},
+		"x a b c d":   {"a b c", "a b d", "x a b d"},
+		"a b c":       {"a b c", "a", "a b"},
+		"a b c d e f": {"a b c d e", "a c e", "e f"},
+	} {
+		f := newFixture(t)
+		store := f.goose()
+		id, at := store.NewSession(g.Session{}), store.Now
+		for _, revision := range revisions {
+			store.Truncate(id, 0)
+			for _, text := range strings.Fields(revision) {
+				store.Append(id, g.Message{ID: text, Role: "user", At: at, Blocks: []g.Block{g.Text(text)}})
+			}
+			f.run(importer.Options{})
+		}
+		_, messages := f.open(id)
+		must.Equal(t, "order", strings.Join(firstTexts(messages), " "), want)
+	}
 }
