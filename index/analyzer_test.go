@@ -116,3 +116,11 @@ func TestTermsOfAWord(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartThatFoldsToNothingHidesNoPhrase(t *testing.T) {
+	var m matcher
+	for _, text := range []string{"_\u0301 red fox", "red_\ufe0f fox", "red _\u0301 fox", "red _\u0301_fox"} {
+		m.reset(text)
+		must.Equal(t, "occurrences in "+text, len(m.find(newTerm("red fox"))), 1)
+	}
+}

@@ -60,8 +60,12 @@ func (m *matcher) tokenize() {
 	m.squashed = m.squashed[:0]
 	for start, end, kind := nextWord(m.text, 0); start < len(m.text); start, end, kind = nextWord(m.text, end) {
 		m.split(m.text[start:end], kind)
+		folded := 0
 		for i, part := range m.parts {
-			m.tokens = append(m.tokens, token{extent{start + part.start, start + part.end}, len(m.squashed) + m.ends[i], i == 0})
+			if m.ends[i] > folded { // folding can leave nothing of a part
+				m.tokens = append(m.tokens, token{extent{start + part.start, start + part.end}, len(m.squashed) + m.ends[i], folded == 0})
+			}
+			folded = m.ends[i]
 		}
 		m.squashed = append(m.squashed, m.folded...)
 	}
