@@ -213,11 +213,17 @@ func (v *verification) catalogued(a *audit, entry *catalog.Entry) bool {
 	known, log := a.known, a.log
 	if known.Length != log.Length || known.Revision != log.Head.Revision || known.Fingerprint != log.Head.Fingerprint || known.Header.Key != a.header.Key {
 		return false
+	} else if log.Header.Format != 0 && !sameOrigin(known.Header, log.Header) {
+		return false
 	} else if entry == nil {
 		return true
 	}
 	holds, _ := v.view.Holds(entry)
 	return holds && known.PassageSum == a.follower.PassageSum(known.Passages)
+}
+
+func sameOrigin(a, b archive.Header) bool {
+	return a.SameEdition(b) && a.Source == b.Source && a.Store == b.Store && a.Machine == b.Machine && a.Owner == b.Owner
 }
 
 // covers reports whether spans, in order, include every passage that has text.

@@ -213,6 +213,9 @@ func TestVerifyComparesWhatIsDerivedWithTheLogs(t *testing.T) {
 	for statement, part := range map[string]string{
 		"UPDATE logs SET title = 'Other' WHERE title = 'Victim'": "catalog",
 		"UPDATE logs SET input = input + 1":                      "catalog",
+		"UPDATE logs SET machine = 'other'":                      "catalog",
+		"UPDATE logs SET generation = 7":                         "catalog",
+		"UPDATE details SET account = outline":                   "catalog",
 		"UPDATE activity SET models = '[]'":                      "catalog",
 		"UPDATE spends SET merged = x'00'":                       "catalog",
 		"UPDATE recorded SET removed_at = 1":                     "catalog",
