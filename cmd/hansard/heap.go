@@ -9,7 +9,7 @@ import (
 
 // Garbage is collected only once it outgrows a slack, so a query never collects and an import seldom. The slack
 // is larger where there are many pointers for each collection to follow.
-const heapSlack = 70 << 20
+const heapSlack = 60 << 20
 
 func collectSeldom() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
