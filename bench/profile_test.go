@@ -3,13 +3,11 @@ package main
 import (
 	"testing"
 
-	"hansard/archive"
 	"hansard/bench/corpus"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	"hansard/internal/goosetest"
 	"hansard/internal/query"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
 // BenchmarkImportAndSearch is what `make profile` trains the compiler on. Its seed is one that no table uses.
@@ -20,7 +18,7 @@ func BenchmarkImportAndSearch(b *testing.B) {
 	b.Setenv("HANSARD_GOOSE_DB", "")
 	b.Setenv("HANSARD_GOOSE_DIR", goosetest.SessionsDir(root))
 	for b.Loop() {
-		a := query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: b.TempDir()}, Sources: []sources.Source{goose.Source{}}}}
+		a := archivetest.Open(b.TempDir())
 		if report, err := a.Import(b.Context(), importer.Options{Sources: a.Sources}); err != nil || report.Added != shape.Sessions {
 			b.Fatal(report, err)
 		}

@@ -19,7 +19,7 @@ func collectSeldom() {
 }
 
 func setBudget(live, scanned int64) {
-	debug.SetMemoryLimit(live + max(heapSlack+min(heapSlack, 2*scanned), scanned))
+	debug.SetMemoryLimit(live + max(heapSlack+min(heapSlack/2, 2*scanned), scanned))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(samples)

@@ -12,12 +12,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"hansard/archive"
 	"hansard/importer"
+	"hansard/internal/archivetest"
 	. "hansard/internal/goosetest" //nolint:staticcheck // the builders read as a transcript
-	"hansard/internal/query"
-	"hansard/sources"
-	"hansard/sources/goose"
 )
 
 // A bench is a Goose store, its archive, and a client of the server that calls from folder as session.
@@ -35,7 +32,7 @@ func newBench(t *testing.T) *bench {
 	t.Setenv("USERPROFILE", b.home)
 	t.Setenv("HANSARD_GOOSE_DIR", filepath.Join(b.home, "sessions"))
 	b.Store, b.folder = Create(t, filepath.Join(b.home, "sessions")), b.repository("shop")
-	b.access.Archive = query.Archive{Importer: &importer.Importer{Archive: archive.Archive{Home: t.TempDir()}, Sources: []sources.Source{goose.Source{}}}}
+	b.access.Archive = archivetest.Open(t.TempDir())
 	near, far := sdk.NewInMemoryTransports()
 	_, err := NewServer("test", func(ctx context.Context) (Access, error) {
 		_, err := b.access.Archive.Import(ctx, importer.Options{Sources: b.access.Archive.Sources})
@@ -224,4 +221,21 @@ func TestReadSaysWhoSpokeAndWhere(t *testing.T) {
 	b.call("read", `{"id":"last"}`, "message 1, the person:", "message 2, the agent:", "message 3, a tool:", "!machine")
 	t.Setenv("HANSARD_MACHINE", "laptop")
 	b.call("list", `{}`, `on the machine "server"`)
+}
+
+func TestAListLooksPastTheLatestForAllThatItNeeds(t *testing.T) {
+	b := newBench(t)
+	other := b.repository("other")
+	b.Batch(func() {
+		b.NewSession(Session{Title: "Earliest", Folder: other}, User(Text("plum")))
+		for range firstListed {
+			b.say(b.folder, "plum")
+		}
+	})
+	b.call("list", `{}`, "page 2", "1 result in other projects", "!Earliest")
+	b.folder = other
+	b.call("list", `{}`, "Earliest", "!page 2")
+	b.access.All = true
+	b.call("list", fmt.Sprintf(`{"page":%d}`, firstListed/pageSize), "There are more", "!Earliest")
+	b.call("list", fmt.Sprintf(`{"page":%d}`, firstListed/pageSize+1), "Earliest", "!There are more")
 }
