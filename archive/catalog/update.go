@@ -19,16 +19,12 @@ type Update struct {
 	err  error
 }
 
-const (
-	// The logs are flushed first and are the record, so losing the catalog's last commit to a power cut costs nothing.
-	writeOptions = "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-16000)"
-	// A row of details has over a kilobyte, which would leave much of a smaller page empty. Only a new file takes the size.
-	beginWrite = "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
-)
+// The logs are flushed first and are the record, so losing the catalog's last commit to a power cut costs nothing.
+const writeOptions = "&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)"
 
 // Write begins an update.
 func Write(home string) (*Update, error) {
-	view, err := beginCurrent(home, writeOptions, beginWrite)
+	view, err := beginCurrent(home, writeOptions, "BEGIN IMMEDIATE")
 	return &Update{View: view, home: home}, err
 }
 
@@ -50,7 +46,7 @@ func emptied(home string) (*Update, error) {
 	if file, err := os.OpenFile(Path(home), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	view, err := begin(home, writeOptions, beginWrite)
+	view, err := begin(home, writeOptions, "BEGIN IMMEDIATE")
 	if err != nil {
 		return nil, err
 	}
