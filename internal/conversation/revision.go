@@ -156,7 +156,7 @@ func (s *step) finish() {
 	if len(gone) > 0 || len(s.erased) > 0 && slices.ContainsFunc(s.moves, func(m move) bool { return m.thread.Fact != nil }) {
 		before = s.inOrder()
 	}
-	s.erase(gone, previous.Number)
+	s.erase(gone, before, previous.Number)
 	replaced := s.placeMessages(gone)
 	anchorErased(before)
 	s.Erased = len(gone)
@@ -168,13 +168,12 @@ func (s *step) finish() {
 	s.revisions = append(s.revisions, s.Revision)
 }
 
-func (s *step) erase(gone []*thread, lastRevision int) {
+// erase takes the reading order from before the step, by which the last revision numbered its messages.
+func (s *step) erase(gone, before []*thread, lastRevision int) {
 	if len(gone) == 0 {
 		return
 	}
-	for i, thread := range s.present() {
-		thread.number = int32(i + 1)
-	}
+	numberPresent(before)
 	for _, thread := range gone {
 		thread.erased, thread.revision = true, int32(lastRevision)
 		s.erased[thread.key] = append(s.erased[thread.key], thread)

@@ -103,10 +103,14 @@ func (t *Timeline) Summary() *Summary {
 
 // numbered returns all messages in reading order, the present ones numbered as in the latest revision.
 func (t *Timeline) numbered() []*thread {
-	for i, thread := range t.present() {
-		thread.number, thread.revision = int32(i+1), int32(t.revisions[len(t.revisions)-1].Number)
+	all := t.inOrder()
+	numberPresent(all)
+	for _, thread := range all {
+		if !thread.erased {
+			thread.revision = int32(t.revisions[len(t.revisions)-1].Number)
+		}
 	}
-	return t.inOrder()
+	return all
 }
 
 func (s *Summary) tally(messages []*Message) {

@@ -162,9 +162,15 @@ func (t *Timeline) Apply(number int, at time.Time, changes []TableChange) {
 	step.apply(changes)
 }
 
-// present returns the messages of the latest revision in reading order.
-func (t *Timeline) present() []*thread {
-	return slices.DeleteFunc(t.inOrder(), func(thread *thread) bool { return thread.erased })
+// numberPresent numbers from 1 those of the messages, given in reading order, that are not erased.
+func numberPresent(inOrder []*thread) {
+	var number int32
+	for _, thread := range inOrder {
+		if !thread.erased {
+			number++
+			thread.number = number
+		}
+	}
 }
 
 // inOrder returns all messages in reading order.
